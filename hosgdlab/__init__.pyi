@@ -32,6 +32,7 @@ from .export.c_host import missing_for_c as missing_for_c
 from .export.c_host import train_in_c as train_in_c
 from .export.saved_model import export_training as export_training
 from .export.saved_model import load_trained as load_trained
+from .formats.text import load_characters as load_characters
 from .formats.text import load_passages as load_passages
 from .formats.text import load_text as load_text
 from .models import SkipGram as SkipGram
@@ -55,7 +56,9 @@ from .racing.workers import train_on_workers as train_on_workers
 from .rates.recorder import RateRecorder as RateRecorder
 from .rates.tensorboard import read_tensorboard as read_tensorboard
 from .rates.tensorboard import tensorboard as tensorboard
+from .solver import AdamW as AdamW
 from .solver import Solver as Solver
+from .speedrun.trial import time_trial as time_trial
 from .support.backend import loop_step as loop_step
 from .support.errors import DataError as DataError
 from .support.errors import LabError as LabError
@@ -63,5 +66,7 @@ from .support.runtime import require_tensorflow as require_tensorflow
 from .support.runtime import setup as setup
 from .tiny_net import TinyNet as TinyNet
 from .tiny_net import load_thumbnails as load_thumbnails
+from .transformer import create_Transformer as create_Transformer
+from .transformer import write_text as write_text
 
 __version__: str

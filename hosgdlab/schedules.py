@@ -16,7 +16,10 @@ from keras.optimizers import schedules
 
 from hosgdlab.support.errors import LabError, number, whole_number
 
-__all__ = ["CosineDecayRestarts", "CyclicalLearningRate", "OneCycle", "PolynomialDecay", "Warmup"]
+__all__ = [
+    *("CosineDecayRestarts", "CyclicalLearningRate", "OneCycle", "PolynomialDecay"),
+    *("Warmup", "WarmupStableDecay"),
+]
 MAX_STEPS = 2**30  # JAX counts steps in 32 bits.
 _MAX_RESTARTS = 20_000
 _serializable = keras.saving.register_keras_serializable(package="hosgdlab.schedules")
@@ -276,3 +279,41 @@ class Warmup(_InSteps, schedules.LearningRateSchedule):
         """Return the arguments."""
         inner = keras.saving.serialize_keras_object(self.schedule)
         return {"schedule": inner, "warmup_steps": self.warmup_steps}
+
+
+@_serializable
+class WarmupStableDecay(_InSteps, schedules.LearningRateSchedule):
+    """A straight rise over `warmup_steps`, the peak, and a straight fall over `decay_steps`.
+
+    The fall ends at `total_steps`, on `end_fraction` of the peak, and the rate stays there. If the
+    rise and the fall overlap, the lower one counts.
+
+    >>> [round(float(WarmupStableDecay(1.0, 10, 2, 4)(k)), 2) for k in range(11)]
+    [0.5, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.75, 0.5, 0.25, 0.0]
+    """
+
+    def __init__(
+        self,
+        peak_learning_rate: float,
+        total_steps: int,
+        warmup_steps: int,
+        decay_steps: int,
+        end_fraction: float = 0.0,
+    ) -> None:
+        self.peak_learning_rate = number("peak_learning_rate", peak_learning_rate)
+        self.total_steps = _steps("total_steps", total_steps)
+        self.warmup_steps = _steps("warmup_steps", warmup_steps, least=0)
+        self.decay_steps = _steps("decay_steps", decay_steps)
+        self.end_fraction = number("end_fraction", end_fraction, least=0, below=1)
+
+    def __call__(self, step: Any) -> Any:
+        """Return the rate at `step`."""
+        step = _whole(step)
+        rising = _real(step + 1) / max(self.warmup_steps, 1)
+        left = ops.clip(_real(self.total_steps - step) / self.decay_steps, 0.0, 1.0)
+        falling = self.end_fraction + (1 - self.end_fraction) * left
+        return self.peak_learning_rate * ops.minimum(rising, falling)
+
+    def get_config(self) -> dict[str, Any]:
+        """Return the constructor's arguments."""
+        return dict(vars(self))

@@ -9,12 +9,19 @@ import keras
 from keras import ops
 
 from hosgdlab import keras_compat
+from hosgdlab.support.arguments import if_taken
 from hosgdlab.support.backend import dense, snapshot
 from hosgdlab.support.errors import LabError
 
 _OPTIONS = set(inspect.signature(keras.optimizers.SGD).parameters) - {"momentum", "nesterov"}
 _RESERVED = {*dir(keras.optimizers.Optimizer), *_OPTIONS, "built", "init", "step"}
 _REQUIRED = inspect.Parameter.empty
+
+
+def _fits(shape: tuple[int, ...], slot: tuple[int, ...]) -> bool:
+    """Say whether a value of this shape can be broadcast into the slot."""
+    pairs = zip(reversed(shape), reversed(slot), strict=False)
+    return len(shape) <= len(slot) and all(size in (1, None, room) for size, room in pairs)
 
 
 class Solver(keras.optimizers.Optimizer):
@@ -24,6 +31,9 @@ class Solver(keras.optimizers.Optimizer):
     The optimizer compiles, takes schedules, sparse gradients and Keras's clipping options, and
     resumes from a `.keras` file. A class that declares `weight_decay` applies it in its own
     rule, and Keras's decay is switched off.
+
+    State may have any shape. To give different variables different rules, add the argument `name`
+    to `init` and `step`. It gets the variable's path, such as "output/kernel".
 
     This example is optimistic gradient descent, which adds a share of the gradient's last change.
 
@@ -96,11 +106,11 @@ class Solver(keras.optimizers.Optimizer):
         """
         raise NotImplementedError(f"{type(self).__name__} needs step(self, w, g, state, lr, k).")
 
-    def _initial_state(self, w: Any) -> dict[str, Any]:
-        state = self.init(w)
+    def _initial_state(self, w: Any, name: str) -> dict[str, Any]:
+        state = self.init(w, **if_taken(self.init, name=name))
         if not isinstance(state, Mapping):
             raise LabError('init must return a dict of tensors, such as {"z": ops.zeros_like(w)}.')
-        return {name: snapshot(value, w.dtype) for name, value in state.items()}
+        return {key: snapshot(value, w.dtype) for key, value in state.items()}
 
     def build(self, variables: list[keras.Variable]) -> None:
         """Create a variable for each entry of the state."""
@@ -108,11 +118,11 @@ class Solver(keras.optimizers.Optimizer):
             return
         super().build(variables)
         self._slots, self._started = [], []
-        for variable in variables:
-            slots = {}
-            for name, value in self._initial_state(
-                ops.zeros(variable.shape, variable.dtype)
-            ).items():
+        # On TensorFlow, `update_step` gets the backend's variable, whose name is spelled otherwise.
+        self._paths = [getattr(variable, "path", variable.name) for variable in variables]
+        for variable, path in zip(variables, self._paths, strict=True):
+            slots, zeros = {}, ops.zeros(variable.shape, variable.dtype)
+            for name, value in self._initial_state(zeros, path).items():
                 # A number stands for that number in every coordinate.
                 if tuple(value.shape) not in ((), tuple(variable.shape)):
                     slots[name] = self.add_variable(value.shape, dtype=variable.dtype, name=name)
@@ -128,7 +138,7 @@ class Solver(keras.optimizers.Optimizer):
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
         """Run the rule on copies of one variable's weights and state, and store the outcome."""
         index = keras_compat.variable_index(self, variable)
-        slots, started = self._slots[index], self._started[index]
+        slots, started, path = self._slots[index], self._started[index], self._paths[index]
         w, g, lr, before, begun = (
             snapshot(value, variable.dtype)
             for value in (variable, gradient, learning_rate, self.iterations, started)
@@ -137,10 +147,10 @@ class Solver(keras.optimizers.Optimizer):
         # A compiled step cannot assign in build, so the initial state is chosen here.
         state = {
             name: ops.where(begun >= one, snapshot(slots[name], variable.dtype), value)
-            for name, value in self._initial_state(w).items()
+            for name, value in self._initial_state(w, path).items()
         }
         k = before + one
-        outcome = self.step(w, g, state, lr, k)
+        outcome = self.step(w, g, state, lr, k, **if_taken(self.step, name=path))
         if not (
             isinstance(outcome, tuple) and len(outcome) == 2 and isinstance(outcome[1], Mapping)
         ):
@@ -153,6 +163,11 @@ class Solver(keras.optimizers.Optimizer):
         self.assign(variable, snapshot(outcome[0], variable.dtype))
         for name, value in outcome[1].items():
             new, shape = snapshot(value, variable.dtype), slots[name].shape
+            if not _fits(tuple(new.shape), tuple(shape)):
+                raise LabError(
+                    f'For {path}, init gave the state "{name}" the shape {tuple(shape)}, and step '
+                    f"returned {tuple(new.shape)}. State keeps its shape."
+                )
             self.assign(slots[name], new if new.shape == shape else ops.broadcast_to(new, shape))
         self.assign(started, one)
 
@@ -160,3 +175,37 @@ class Solver(keras.optimizers.Optimizer):
         """Return Keras's config with the declared hyperparameters."""
         own = {name: getattr(self, name) for name in self._defaults if name != "learning_rate"}
         return {**super().get_config(), **own}
+
+
+class AdamW(Solver):
+    """AdamW as a `Solver`, for a subclass that changes the rule of some variables only.
+
+    It takes the steps of `keras.optimizers.AdamW`, but adds ε after the bias correction.
+
+    >>> class FrozenBiases(AdamW):
+    ...     def step(self, w, g, state, lr, k, name):
+    ...         return (w, state) if name.endswith("bias") else super().step(w, g, state, lr, k)
+    >>> weights = [keras.Variable(1.0, name="kernel"), keras.Variable(1.0, name="bias")]
+    >>> FrozenBiases(0.25, weight_decay=0.0).apply([ops.ones(())] * 2, weights)
+    >>> [round(float(w.numpy()), 4) for w in weights]
+    [0.75, 1.0]
+    """
+
+    weight_decay: float = 0.004
+    beta_1: float = 0.9
+    beta_2: float = 0.999
+    epsilon: float = 1e-7
+
+    def init(self, w: Any, name: str = "") -> dict[str, Any]:
+        """Start the averages of the gradient and of its square at zero."""
+        return {"m": ops.zeros_like(w), "v": ops.zeros_like(w)}
+
+    def step(
+        self, w: Any, g: Any, state: dict[str, Any], lr: Any, k: Any, name: str = ""
+    ) -> tuple[Any, Any]:
+        """Take AdamW's step, whatever the variable's name is."""
+        m = state["m"] + (1 - self.beta_1) * (g - state["m"])
+        v = state["v"] + (1 - self.beta_2) * (g * g - state["v"])
+        typical = ops.sqrt(v / (1 - self.beta_2**k)) + self.epsilon
+        change = m / (1 - self.beta_1**k) / typical + self.weight_decay * w
+        return w - lr * change, {"m": m, "v": v}

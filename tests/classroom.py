@@ -3,9 +3,13 @@
 import csv
 import hashlib
 import io
+import json
+import os
+import subprocess
 import sys
 import time
 import zipfile
+from contextlib import ExitStack, contextmanager
 from unittest.mock import Mock, patch
 
 import nbformat
@@ -13,6 +17,7 @@ import psutil
 
 from helpers import ROOT, python
 from hosgdlab.cli import main
+from hosgdlab.instructor import processes
 from hosgdlab.instructor.grading import fork_server, runner
 from hosgdlab.instructor.grading.pool import Pool
 from hosgdlab.instructor.lessons import student_version
@@ -149,3 +154,28 @@ def wait_for(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.1)
+
+
+@contextmanager
+def dask_cluster(tmp_path):
+    """Yield the address of a scheduler on loopback, with the workers "one" and "two"."""
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with ExitStack() as stack:
+
+        def start(name, *arguments):
+            (folder := tmp_path / name).mkdir()
+            env = os.environ | {"WORKER": name, "TMPDIR": str(folder)}
+            command = [sys.executable, "-m", "dask", *arguments, *local]
+            stack.callback(processes.end_tree, subprocess.Popen(command, cwd=folder, env=env))
+
+        described = tmp_path / "scheduler.json"
+        start("scheduler", "scheduler", "--port", "0", "--scheduler-file", described)
+        wait_for(lambda: described.exists() and described.read_text().strip().endswith("}"))
+        address = json.loads(described.read_text())["address"]
+        for name in ("one", "two"):
+            start(name, "worker", address, "--nthreads", "1", "--no-nanny")
+        import distributed
+
+        with distributed.Client(address) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield address

@@ -80,16 +80,16 @@ def solution(exercise):
     return list(namespace.values())[-1]
 
 
-def edited_solution(exercise, *replacements):
-    """Return a lesson's function with pairs of old and new text swapped, as a cell defines it."""
+def edited_solution(exercise, *replacements, **names):
+    """Return a lesson's answer with pairs of old and new text swapped, as a cell defines it."""
     source = _solution_source(exercise)
     for old, new in zip(replacements[::2], replacements[1::2], strict=True):
         assert old in source
         source = source.replace(old, new)
     name = f"<cell {hash(source)}>"
     linecache.cache[name] = (len(source), None, source.splitlines(True), name)
-    exec(compile(source, name, "exec"), namespace := {"np": np, "__name__": "lesson"})
-    return namespace[exercise]
+    exec(compile(source, name, "exec"), namespace := {"np": np, "__name__": "lesson"} | names)
+    return namespace.get(exercise) or [*namespace.values()][-1]
 
 
 def judged(exercise, answer, seed=0):

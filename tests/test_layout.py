@@ -7,12 +7,14 @@ import re
 from helpers import ROOT
 
 LAYERS = [
-    *("cli", "instructor", "classic", "playground", "exercises", "checker", "racing", "export"),
+    *("cli", "instructor", "classic", "playground", "exercises", "checker", "speedrun"),
+    *("racing", "export"),
     *(
         "rates",
         "plotting",
         "solver",
         "schedules",
+        "transformer",
         "models",
         "clinic",
         "tiny_net",

@@ -21,6 +21,7 @@ def fading(cycle):
 
 
 EXAMPLES = [
+    S.WarmupStableDecay(0.3, 41, 7, 20, end_fraction=0.1),
     S.PolynomialDecay(1.0, 1000, 0.01, power=0.5),
     S.PolynomialDecay(1.0, 41, 0.01, power=0.5, cycle=True),
     S.CosineDecayRestarts(0.1, 41, 1.5, 0.8, 0.1),
@@ -108,3 +109,9 @@ def test_one_cycle_and_warmup_in_closed_form():
 def test_bad_arguments(make, cause):
     with pytest.raises(lab.LabError, match=cause):
         make()
+
+
+def test_warmup_stable_decay_is_three_straight_lines():
+    schedule, steps = S.WarmupStableDecay(0.3, 41, 7, 20, end_fraction=0.1), np.arange(60)
+    lines = np.interp(steps, [-1, 6, 21, 41], [0, 0.3, 0.3, 0.03])
+    np.testing.assert_allclose([float(schedule(int(k))) for k in steps], lines, rtol=1e-5)

@@ -6,6 +6,7 @@ import pytest
 from keras import ops
 
 import hosgdlab as lab
+from hosgdlab.checker.catalogue import EXERCISES
 from solutions.momentum import HoSGD_sgdM
 
 pytestmark = pytest.mark.backend
@@ -164,3 +165,55 @@ def test_a_name_of_kerass_is_refused():
 
         class Clash(lab.Solver):
             iterations: int = 3
+
+
+class ByName(lab.AdamW):
+    """Kernels get a preconditioner on their inputs' side, and the rest get AdamW."""
+
+    def init(self, w, name):
+        return {"left": ops.eye(w.shape[0])} if name.endswith("kernel") else super().init(w)
+
+    def step(self, w, g, state, lr, k, name):
+        if not name.endswith("kernel"):
+            return super().step(w, g, state, lr, k)
+        left = state["left"] + g @ ops.transpose(g)
+        return w - lr * ops.inv(left) @ g, {"left": left}
+
+
+def test_rules_go_by_name_keep_state_of_any_shape_and_resume(tmp_path):
+    def build():
+        keras.utils.set_random_seed(0)
+        model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, name="only")])
+        model.compile(ByName(0.1, weight_decay=0.0), "mse")
+        return model
+
+    model, x = build(), TOKENS / 4
+    (w, b), left = model.get_weights(), np.eye(4)
+    bias, adam = keras.Variable(b), keras.optimizers.Adam(0.1)
+    for _ in range(4):
+        error = 2 * (x @ w + bias.numpy() - TARGETS) / len(x)
+        left = left + (g := x.T @ error) @ g.T
+        w = w - 0.1 * np.linalg.solve(left, g)
+        adam.apply([ops.array(error.sum(axis=0), "float32")], [bias])
+    model.fit(x, TARGETS, epochs=2, verbose=0)
+    model.save(tmp_path / "half.keras")
+    (model := keras.saving.load_model(tmp_path / "half.keras")).fit(x, TARGETS, epochs=2, verbose=0)
+    np.testing.assert_allclose(model.get_weights()[0], w, atol=1e-5)
+    np.testing.assert_allclose(model.get_weights()[1], bias.numpy(), atol=1e-4)
+
+
+def test_state_that_changes_its_shape_is_refused():
+    class Turned(lab.Solver):
+        def init(self, w):
+            return {"left": ops.zeros((2, 2))}
+
+        def step(self, w, g, state, lr, k):
+            return w, {"left": ops.transpose(g) @ g}
+
+    with pytest.raises(lab.LabError, match=r'"left" the shape \(2, 2\), and step returned \(3, 3'):
+        Turned().apply([ops.ones((2, 3))], [keras.Variable(ops.ones((2, 3)))])
+
+
+def test_the_labs_adamw_is_that_of_keras_and_is_flagged_as_ready_made():
+    assert lab.check("adamw", lab.AdamW).convention.startswith("ε is added after")
+    assert "hosgdlab.solver:AdamW.step" in EXERCISES["adamw"].library

@@ -20,6 +20,7 @@ def card(verdict: Any) -> str:
     from hosgdlab.support import plot_style
 
     png = plot_style.png(plot_comparison(verdict.comparison)) if verdict.comparison else b""
+    png = plot_style.png(verdict.figure()) if verdict.figure else png
     return html.render(
         "checker/verdict.html",
         verdict=verdict,

@@ -16,14 +16,14 @@ from hosgdlab.checker.mistakes import Change, Mistakes, Reference, Variant, Wrap
 from hosgdlab.checker.optimizers.bench import OptimizerBench
 from hosgdlab.checker.optimizers.judge import judge as judge_optimizer
 from hosgdlab.checker.optimizers.rule import Conventions, Rule, simulate
-from hosgdlab.checker.optimizers.trials import Hyperparameters, draw_trials, values_to_try
+from hosgdlab.checker.optimizers.trials import Hyperparameters, Variables, values_to_try
 from hosgdlab.checker.probing import Unusable
 from hosgdlab.checker.values import Choice, Value, ValueCheck, WrongValues
 from hosgdlab.checker.verdict import Verdict
 from hosgdlab.support import runtime, tracebacks
 from hosgdlab.support.errors import LabError
 
-KERAS_OPTIMIZERS = ("keras.optimizers:*.update_step",)
+KERAS_OPTIMIZERS = ("keras.optimizers:*.update_step", "hosgdlab.solver:AdamW.step")
 KERAS_SCHEDULES = ("keras.optimizers.schedules:*.__call__", "hosgdlab.schedules:*.__call__")
 # No other name is reserved, so that adding an exercise to the course breaks nobody's lesson.
 _RESERVED = {
@@ -225,13 +225,14 @@ def add_function_exercise(
 def add_optimizer_exercise(
     name: str,
     step: Callable[..., tuple[Any, dict[str, Any]]],
-    init: Callable[[Any], dict[str, Any]] = lambda w: {},
+    init: Callable[..., dict[str, Any]] = lambda w: {},
     hyperparameters: Hyperparameters | None = None,
     mistakes: Mistakes | None = None,
     hints: Iterable[str] = (),
     *,
     conventions: Conventions = (),
     ready_made: Iterable[str] = KERAS_OPTIMIZERS,
+    variables: Variables | None = None,
 ) -> None:
     """Add an exercise whose answer is an optimizer class.
 
@@ -250,11 +251,17 @@ def add_optimizer_exercise(
         conventions: a dict for each choice that is left to the student. It maps the description
             of each option to its edit of `step` or `init`; the reference's own option has `{}`.
         ready_made: as for `add_exercise`.
+        variables: for a rule that needs matrices, or tells variables apart: the shape of each one
+            to try, by a path such as "output/kernel". `step` and `init` get that as `name`.
     """
-    rule = Rule(step, init, values_to_try(hyperparameters or {}), mistakes, conventions)
+    layers = [path.partition("/")[0] for path in variables or () if path.count("/") == 1]
+    if len({*layers}) < len(variables or ()):
+        raise LabError(f'Name each variable of "{name}" as "layer/weight", in a layer of its own.')
+    arguments = values_to_try(hyperparameters or {})
+    rule = Rule(step, init, arguments, mistakes, conventions, variables or {})
 
     def run(variant: Variant) -> object:
-        return list(simulate(variant, draw_trials(rule.arguments, 0)["shapes"]))
+        return list(simulate(variant, rule.trials(0)["twins" if variables else "shapes"]))
 
     def probe(answer: Any, seed: int) -> Observation:
         runtime.require_backend()

@@ -1,6 +1,7 @@
 """What a check returns."""
 
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -74,6 +75,7 @@ class Verdict:
         reveal: how a prediction turns out. A notebook keeps it folded, and the text leaves it out.
         lines: at most two lines of a wrong answer to look at, the likeliest first.
         about_lines: the sentence that introduces them.
+        figure: draws a picture of the runs that were judged, in the place of a `comparison`.
     """
 
     exercise: str
@@ -91,6 +93,7 @@ class Verdict:
     reveal: str = ""
     lines: tuple[Line, ...] = ()
     about_lines: str = ""
+    figure: Callable[[], Any] | None = field(default=None, compare=False)
 
     @property
     def where(self) -> list[str]:

@@ -50,6 +50,8 @@ def _grade(arguments: argparse.Namespace) -> int:
     options = Options(
         limits=Limits(arguments.timeout, arguments.memory),
         fork=not arguments.no_fork,
+        aliases=arguments.aliases,
+        scheduler=arguments.scheduler,
         **{name: getattr(arguments, name) for name in same},
     )
     grade(arguments.submissions, arguments.lesson, arguments.out, options)
@@ -93,6 +95,8 @@ def _add_grade(grade: argparse.ArgumentParser) -> None:
     option("--jobs", type=int, metavar="N", help="students at a time; default: one for each core")
     option("--seed", type=int, metavar="N", help="decides the inputs; default: drawn at random")
     option("--no-fork", action="store_true", help="start each process afresh, as on Windows")
+    option("--aliases", action="store_true", help="hide the names on the speedrun's leaderboard")
+    option("--scheduler", metavar="ADDRESS", help="send the answers to this Dask scheduler")
 
 
 def _add_term(term: argparse.ArgumentParser) -> None:

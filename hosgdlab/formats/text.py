@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ MAX_BYTES = 50 * 1024**2
 _DOCUMENTS = (b"%PDF", b"PK\3", b"\xd0\xcf", b"{\\rtf", b"\x1f\x8b")  # PDF, Office, RTF, gzip.
 _CONTROL_CODE = re.compile(r"[\x00-\x08\x0e-\x19]")
 PADDING, UNKNOWN = 0, 1
-_FEWEST_WORDS, _FEWEST_PASSAGES = 200, 5
+_FEWEST_WORDS, _FEWEST_PASSAGES, _FEWEST_CHARACTERS = 200, 5, 2000
 
 
 def _decode(content: bytes, path: Path) -> str:
@@ -80,6 +81,32 @@ class Text:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Characters:
+    """Running text as character numbers. `vocabulary[n]` is character n, the commonest first."""
+
+    name: str
+    vocabulary: tuple[str, ...]
+    tokens: NDArray[np.int32]
+
+    def windows(self, context: int) -> tuple[tuple[Any, Any], tuple[Any, Any]]:
+        """Cut the text into rows `(x, y)`, where y is x one character later.
+
+        Return the training rows, and the validation rows: the last tenth, and at most 256.
+        """
+        context = whole_number("context", context, 2, len(self.tokens) // 11)
+        end = (len(self.tokens) - 1) // context * context
+        x, y = (self.tokens[n : n + end].reshape(-1, context) for n in (0, 1))
+        held = min(len(x) // 10, 256)
+        return (x[:-held], y[:-held]), (x[-held:], y[-held:])
+
+    def __str__(self) -> str:
+        return "".join(map(self.vocabulary.__getitem__, self.tokens))
+
+    def __repr__(self) -> str:
+        return f"{self.name}: {len(self.tokens):,} characters, of {len(self.vocabulary)} kinds"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Passages:
     """Passages as rows of word numbers, padded in front, with labels 0 and 1."""
 
@@ -98,11 +125,33 @@ class Passages:
         )
 
 
+def _running_text(source: PathLike) -> tuple[str, list[str]]:
+    name, lines = _lines(source)
+    return name, [line.partition("\t")[2] for line in lines] if source == "sample" else lines
+
+
+def load_characters(source: PathLike = "sample", vocabulary_size: int = 32) -> Characters:
+    """Return the bundled corpus, or a plain text file, as its commonest characters in lower case.
+
+    Rarer characters are left out, and any stretch of white space becomes one space.
+    """
+    name, lines = _running_text(source)
+    text = " ".join(" ".join(lines).lower().split())
+    counts = Counter(text)
+    ranked = sorted(counts, key=lambda character: (-counts[character], character))
+    kept = ranked[: whole_number("vocabulary_size", vocabulary_size, 2)]
+    text = " ".join(text.translate(dict.fromkeys(map(ord, ranked[len(kept) :]))).split())
+    if len(text) < _FEWEST_CHARACTERS:
+        raise DataError(
+            f"{source} has too few characters to learn from. Bring at least {_FEWEST_CHARACTERS:,}."
+        )
+    numbers = {character: number for number, character in enumerate(kept)}
+    return Characters(name, tuple(kept), np.fromiter(map(numbers.get, text), "int32", len(text)))
+
+
 def load_text(source: PathLike = "sample", vocabulary_size: int = 2000) -> Text:
     """Return the bundled corpus, or a plain text file, without the words that are too rare."""
-    name, lines = _lines(source)
-    if source == "sample":
-        lines = [line.partition("\t")[2] for line in lines]
+    name, lines = _running_text(source)
     words = _word_finder(lines)("\n".join(lines))
     if len(words) < _FEWEST_WORDS or len(set(words)) < 10:
         raise DataError(

@@ -20,11 +20,16 @@ class Batches(keras.utils.PyDataset):
         super().__init__()
         self.task, self.batch_size, self.training = task, batch_size, training
         self.arrays = task.train if training else task.valid
-        self.order = np.arange(count(self.arrays), dtype="int32")
+        size = (training and task.epoch_size) or count(self.arrays)
+        self.order = np.arange(size, dtype="int32") % count(self.arrays)
 
     def reorder(self, seed: int, epoch: int) -> None:
-        """Shuffle the examples for an epoch."""
-        self.order = np.random.default_rng([seed, epoch]).permutation(len(self.order)).astype("i4")
+        """Take an epoch's examples from a series of passes, each of which is shuffled anew."""
+        size, total = len(self.order), count(self.arrays)
+        first, skipped = divmod(epoch * size, total)
+        passes = range(first, first + math.ceil((skipped + size) / total))
+        series = [np.random.default_rng([seed, n]).permutation(total) for n in passes]
+        self.order = np.concatenate(series)[skipped : skipped + size].astype("i4")
 
     def rows(self, index: int) -> Any:
         """Return the numbers of the examples in one batch. The last batch may be short."""

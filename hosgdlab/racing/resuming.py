@@ -38,6 +38,8 @@ def digests(task: Task, model: keras.Model) -> dict[str, str]:
     data = hashlib.sha256()
     for array in keras.tree.flatten([task.train, task.valid]):
         data.update(np.ascontiguousarray(array.tolist() if array.dtype.hasobject else array).data)
+    if task.epoch_size:
+        data.update(str(task.epoch_size).encode())
     try:
         compiled = {k: v for k, v in model.get_compile_config().items() if k != "optimizer"}
         shapes = [(tuple(v.shape), v.dtype, v.trainable) for v in model.variables]

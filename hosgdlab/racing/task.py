@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import keras
@@ -37,6 +37,8 @@ class Task:
         metric: "loss", or the name under which the model logs one of its metrics.
         better: "lower" or "higher". It may be left out for the usual names of Keras's metrics.
         name: the title of tables and plots.
+        epoch_size: the examples in an epoch, where one pass over `train` is too long to wait for
+            a validation. The next epoch goes on with the same pass.
 
     >>> def line(optimizer):
     ...     model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)])
@@ -53,6 +55,7 @@ class Task:
     metric: str = "loss"
     better: str | None = None
     name: str = "your task"
+    epoch_size: int | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if not callable(self.model) or isinstance(self.model, keras.Model):
@@ -71,6 +74,8 @@ class Task:
                 f"train has the shapes {tree.map_structure(np.shape, train)} and valid "
                 f"{tree.map_structure(np.shape, valid)}. Give both the same form."
             )
+        if self.epoch_size is not None:
+            vars(self)["epoch_size"] = whole_number("epoch_size", self.epoch_size, most=10**8)
         metric = self.metric.removeprefix("val_")
         vars(self).update(
             train=train, valid=valid, metric=metric, better=_direction(metric, self.better)

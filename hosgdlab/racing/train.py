@@ -80,9 +80,18 @@ class Start:
 
 
 def train(
-    name: str, entry: Entry, start: Start, epochs: int, fast: FastFit | None, caption: str = ""
+    name: str,
+    entry: Entry,
+    start: Start,
+    epochs: int,
+    fast: FastFit | None,
+    caption: str = "",
+    strict: bool = False,
 ) -> Run:
-    """Train one solver from one seed. Given `fast`, the same steps are taken in less time."""
+    """Train one solver from one seed. Given `fast`, the same steps are taken in less time.
+
+    An exception in training makes a "failed" run, or is passed on if `strict`.
+    """
     model = start.build(entry)
     described, began = describe(model.optimizer), time.perf_counter()
     training = Batches(start.task, entry.batch_size or 0, training=True)
@@ -106,8 +115,10 @@ def train(
         note = monitor.divergence(start.untrained)
         status = "diverged" if note else "finished"
     except NotFast:
-        return train(name, entry, start, epochs, None, caption)
+        return train(name, entry, start, epochs, None, caption, strict)
     except Exception as error:
+        if strict:
+            raise
         status, note = "failed", tracebacks.failure(error)
     seconds = round(time.perf_counter() - began, 2)
     return Run(

@@ -60,6 +60,7 @@ def test_each_file_declares_its_exercise_and_the_page_lists_it(name):
         *("sgd", "preprocess", "step_decay", "softmax_gradient", "training_loop"),
         *("running_average", "svrg_round", "critical_batch", "noise_scale", "accumulate"),
         *("grow_batch", "backtrack", "newton_step", "clip_by_norm", "scaled_step"),
+        *("steepest_step", "layer_rate"),
     ],
 )
 def test_a_functions_reference_passes_and_each_mistake_gets_its_own_advice(name):
@@ -68,7 +69,9 @@ def test_a_functions_reference_passes_and_each_mistake_gets_its_own_advice(name)
         assert judged(name, wrong).advice == [mistake.advice]
 
 
-@pytest.mark.parametrize("name", ["polynomial_decay", "cosine_restarts", "one_cycle"])
+@pytest.mark.parametrize(
+    "name", ["polynomial_decay", "cosine_restarts", "one_cycle", "warmup_stable_decay"]
+)
 def test_each_mistake_in_a_schedule_gets_its_own_advice(name):
     cases = EXERCISES[name].judge.__self__.cases(0)
     for mistake, wrong in wrong_functions(name):

@@ -12,9 +12,10 @@ import hosgdlab as lab
 from helpers import judged
 from hosgdlab.checker.catalogue import BUILT_IN, EXERCISES
 from hosgdlab.checker.optimizers.rule import Rule, fits, simulate
-from hosgdlab.checker.optimizers.trials import draw_trials
 
 SEEDS = st.integers(0, 2**31 - 1)
+# Near 0, these hardly change a sign or a direction.
+FLAT = {("lion", "beta_1"), ("lion", "beta_2"), ("muon", "gamma")}
 RULES = {n: rule for n in sorted(BUILT_IN) if isinstance(rule := EXERCISES[n].reference, Rule)}
 
 
@@ -27,7 +28,7 @@ def verdict_on(name, variant, **fixed):
     """Judge the paths of a variant of the reference, as if a student's class had taken them."""
     seen = {
         key: {"path": path(variant, replace(trial, hyper=trial.hyper | fixed)).tolist()}
-        for key, trial in draw_trials(RULES[name].arguments, 0).items()
+        for key, trial in RULES[name].trials(0).items()
     }
     return EXERCISES[name].verdict({"rule": seen, "unused": {"path": list(fixed)}}, 0)
 
@@ -37,7 +38,7 @@ def verdict_on(name, variant, **fixed):
 @given(seed=SEEDS)
 def test_the_trials_tell_every_mistake_from_every_valid_convention(name, seed):
     rule = RULES[name]
-    trials = draw_trials(rule.arguments, seed).values()
+    trials = rule.trials(seed).values()
     for words, convention in rule.conventions.items():
         runs = [(trial, path(rule.following(words), trial)) for trial in trials]
         assert words in rule.conventions_of(runs)
@@ -73,7 +74,7 @@ def test_two_mistakes_are_named_together_under_a_convention_that_is_not_the_refe
 
 @pytest.mark.parametrize(("name", "argument"), [(n, a) for n in RULES for a in RULES[n].arguments])
 def test_any_hard_coded_hyperparameter_is_named_with_its_value(name, argument):
-    value = {"sync_period": 5}.get(argument, 0.5 if name == "lion" and "beta" in argument else 0.01)
+    value = {"sync_period": 5}.get(argument, 0.5 if (name, argument) in FLAT else 0.01)
     verdict = verdict_on(name, RULES[name].changed(), **{argument: value})
     assert verdict.mistake == "ignored_hyperparameter"
     assert f"They are right for {argument} = {value}." in verdict.advice

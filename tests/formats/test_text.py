@@ -87,3 +87,22 @@ def test_the_corpus_splits_into_plain_runs_of_letters():
     loaded = lab.load_text(vocabulary_size=10**6)
     words = [loaded.vocabulary[token] for token in loaded.tokens]
     assert words == re.findall(r"[^\W\d_]+(?:'[^\W\d_]+)?", prose)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_characters_keep_the_commonest_and_one_space_between_words(tmp_path, encoding):
+    (path := tmp_path / "own.txt").write_bytes(
+        ("Café  au\r\nlait. " * 300 + "# a").encode(encoding)
+    )
+    text = lab.load_characters(path, vocabulary_size=10)
+    assert str(text) == "café au lait. " * 300 + "a"
+    (x, y), (x_valid, y_valid) = text.windows(8)
+    assert [*x.ravel(), *x_valid.ravel()] == [*text.tokens[:4200]]
+    assert [*y.ravel(), *y_valid.ravel()] == [*text.tokens[1:]]
+    assert len(x_valid) == 52
+
+
+def test_too_few_characters_are_refused(tmp_path):
+    (path := tmp_path / "own.txt").write_text("too short " * 20)
+    with pytest.raises(lab.DataError, match="at least 2,000"):
+        lab.load_characters(path)

@@ -6,16 +6,14 @@ import socket
 import subprocess
 import sys
 import uuid
-from contextlib import ExitStack
 
 import nbformat
 import pytest
 
-from classroom import LESSON, digest, hand_in, of_cells, survivors, wait_for
+from classroom import LESSON, dask_cluster, digest, hand_in, of_cells, survivors, wait_for
 from helpers import python
 from hosgdlab.cli import main
-from hosgdlab.instructor import processes
-from hosgdlab.instructor.batch import dispatch
+from hosgdlab.instructor import cluster
 from hosgdlab.instructor.batch.grid import plan
 
 TOY = """
@@ -132,7 +130,7 @@ def test_a_killed_batch_takes_its_kernels_with_it(toy, tmp_path):
 
 
 def test_a_scheduler_that_does_not_answer_is_named(toy, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(dispatch, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
     with socket.socket() as refusing:
         refusing.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{refusing.getsockname()[1]}"
@@ -142,25 +140,7 @@ def test_a_scheduler_that_does_not_answer_is_named(toy, tmp_path, monkeypatch, c
 
 @pytest.mark.slow
 def test_two_dask_workers_need_none_of_the_clients_files(toy, tmp_path):
-    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    with ExitStack() as stack:
-
-        def start(name, *arguments):
-            (folder := tmp_path / name).mkdir()
-            env = os.environ | {"WORKER": name, "TMPDIR": str(folder)}
-            command = [sys.executable, "-m", "dask", *arguments, *local]
-            stack.callback(processes.end_tree, subprocess.Popen(command, cwd=folder, env=env))
-
-        described = tmp_path / "scheduler.json"
-        start("scheduler", "scheduler", "--port", "0", "--scheduler-file", described)
-        wait_for(lambda: described.exists() and described.read_text().strip().endswith("}"))
-        address = json.loads(described.read_text())["address"]
-        for name in ("one", "two"):
-            start(name, "worker", address, "--nthreads", "1", "--no-nanny")
-        import distributed
-
-        with distributed.Client(address) as client:
-            client.wait_for_workers(2, timeout=120)
+    with dask_cluster(tmp_path) as address:
         hand_in(toy.parent, {"my data.txt": "sent along"})
         flags = ["-p", "mode", "slow,raise", "-p", "rate", "1,2", "-p", "data", "my data.txt"]
         done = run(toy.name, *flags, "--out", "out", "--scheduler", address, cwd=toy.parent)

@@ -130,3 +130,25 @@ def test_a_range_test_on_a_task_starts_at_the_untrained_loss():
 def test_refusals(call, cause):
     with pytest.raises(lab.LabError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("fast", [True, False])
+def test_short_epochs_take_the_steps_of_whole_passes(fast):
+    def line(optimizer):
+        model = keras.Sequential([keras.Input((3,)), keras.layers.Dense(1)])
+        model.compile(optimizer, "mse")
+        return model
+
+    x = np.random.default_rng(0).normal(size=(40, 3))
+
+    def run(epochs, **size):
+        task = lab.Task((x, x[:, :1]), (x, x[:, :1]), line, **size)
+        solver = {"SGD": keras.optimizers.SGD(0.02)}
+        return lab.compare(solver, task, epochs, 4, progress=False, fast=fast).runs[0]
+
+    whole, short, long = run(3), run(10, epoch_size=12), run(2, epoch_size=60)
+    assert short.spent["steps"] == [*range(3, 31, 3)]
+    for other in (short, long):
+        assert other.history["val_loss"][-1] == pytest.approx(whole.history["val_loss"][-1], 1e-5)
+    with pytest.raises(lab.LabError, match="epoch_size must be a whole number"):
+        run(1, epoch_size=0)

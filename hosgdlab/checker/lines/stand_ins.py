@@ -1,14 +1,18 @@
 """NumPy in the place of Keras, which runs an edited answer some hundred times faster."""
 
 import sys
-from types import ModuleType, SimpleNamespace
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any, ClassVar
 
 import numpy as np
 
+from hosgdlab.support.arguments import if_taken
+
 
 class Tensor(np.ndarray[Any, Any]):
     """An array that only `assign` changes. As with a tensor, `x += y` makes a new one."""
+
+    path = "w"
 
     __iadd__, __isub__ = np.ndarray.__add__, np.ndarray.__sub__  # type: ignore[assignment]
     __imul__, __itruediv__ = np.ndarray.__mul__, np.ndarray.__truediv__  # type: ignore[assignment]
@@ -50,13 +54,18 @@ class _Ops:
         **dict.fromkeys(("cast", "convert_to_tensor", "array", "constant"), _cast),
         **dict.fromkeys(("copy", "identity", "convert_to_numpy", "stop_gradient"), tensor),
         **{"pow": np.power, "power": np.float_power, "norm": np.linalg.norm},
+        **{"eigh": np.linalg.eigh, "svd": np.linalg.svd, "relu": lambda x: np.maximum(x, 0)},
         **{"reduce_sum": np.sum, "reduce_mean": np.mean, "clip_by_value": np.clip},
         "rsqrt": lambda x: 1 / np.sqrt(x),
         "cond": lambda test, yes, no: yes() if test else no(),
     }
 
     def __getattr__(self, name: str) -> Any:
-        found = self if name in ("math", "numpy") else self._OWN.get(name) or getattr(np, name)
+        found = (
+            self
+            if name in ("math", "numpy", "linalg")
+            else self._OWN.get(name) or getattr(np, name)
+        )
         setattr(self, name, found)
         return found
 
@@ -134,11 +143,14 @@ class Solver:
     def apply(self: Any, gradients: list[Any], variables: list[Tensor]) -> None:
         """Take one step."""
         if not self.iterations:
-            first = [(w, self.init(tensor(w))) for w in variables]
-            self.states = [{n: tensor(x + 0 * w) for n, x in state.items()} for w, state in first]
+            self.named = if_taken(self.step, name=True)
+            for w in variables:
+                first = self.init(tensor(w), **if_taken(self.init, name=w.path)).items()
+                self.states.append({n: tensor(x if np.ndim(x) else x + 0 * w) for n, x in first})
         lr, k = np.float64(self.learning_rate), np.float64(self.iterations + 1)
         for n, (g, w) in enumerate(zip(gradients, variables, strict=True)):
-            moved, state = self.step(w.copy(), g.view(Tensor), dict(self.states[n]), lr, k)
+            name = dict.fromkeys(self.named, w.path)
+            moved, state = self.step(w.copy(), g.view(Tensor), dict(self.states[n]), lr, k, **name)
             if state.keys() != self.states[n].keys() or np.shape(moved) != w.shape:
                 raise ValueError("A Solver would refuse this step.")
             w[...], self.states[n] = moved, state
@@ -146,6 +158,16 @@ class Solver:
 
 
 _CLASSES = {"Optimizer": Optimizer, "Solver": Solver, "LearningRateSchedule": object}
+
+
+def _on_numpy(solver: type) -> type:
+    """Return one of the lab's own Solvers, with its `init` and `step` running on NumPy."""
+    methods = {
+        name: FunctionType(method.__code__, {"ops": OPS}, name, method.__defaults__)
+        for name in ("init", "step")
+        for method in [vars(solver)[name]]
+    }
+    return type(solver.__name__, (Solver,), methods)
 
 
 def stand_in(value: Any) -> Any:
@@ -156,6 +178,8 @@ def stand_in(value: Any) -> Any:
         return OPS if value.__name__.startswith(("keras.ops", "tensorflow", "jax.num")) else value
     origin = getattr(value, "__module__", None) or ""
     if isinstance(value, type):
+        if (origin, value.__name__) == ("hosgdlab.solver", "AdamW"):
+            return _on_numpy(value)
         ours = origin.startswith(("keras.", "hosgdlab."))
         return _CLASSES.get(value.__name__, value) if ours else value
     return (

@@ -13,12 +13,14 @@ from hosgdlab.checker.lines.bench import RESULT, Bench, Outputs
 from hosgdlab.checker.lines.stand_ins import tensor
 from hosgdlab.checker.mistakes import Variant
 from hosgdlab.checker.optimizers.rule import Rule, first_difference, steps_of
-from hosgdlab.checker.optimizers.trials import Trial, draw_trials, state_trial
+from hosgdlab.checker.optimizers.trials import Trial, state_trial
 
 
 def _walk(answer: Any, trial: Trial) -> Iterator[tuple[Any, list[Any]]]:
     """Yield the optimizer and the variables after each step."""
     optimizer, variables = answer(**trial.hyper), [tensor(w) for w in trial.start]
+    for variable, path in zip(variables, trial.names, strict=False):
+        variable.path = path
     for k in range(1, trial.steps + 1):
         gradients = [np.asarray(trial.gradient(n, w, k)) for n, w in enumerate(variables)]
         optimizer.apply(gradients, variables)
@@ -35,27 +37,25 @@ class OptimizerBench(Bench):
     on_numpy = remembers = True
 
     def __init__(self, rule: Rule, answer: Any, seen: Observation, seed: int) -> None:
-        self.trials, self.seen = draw_trials(rule.arguments, seed), seen
+        self.trials, self.seen = rule.trials(seed), seen
         self.trial, self.forms = state_trial(self.trials), [*map(rule.following, rule.conventions)]
         lr, runs = self.trial.rate(1), [self._run(form, form.functions[0]) for form in self.forms]
         self.scales = (1, -1, lr, -lr, 1 / lr, -1 / lr)
-        state = self.forms[0].functions[1](self.trial.start[0])
-        self.parts = [
-            *(n for n in state if np.shape(runs[0][0][n]) == self.trial.start[0].shape),
-            RESULT,
-        ]
+        state = self.forms[0].functions[1](self.trial.start[0], **self.trial.named(0))
+        self.parts = [*(name for name in state if np.ndim(runs[0][0][name])), RESULT]
         # For each part and step: the values that count as right, and the size of each one's error.
         self._right: dict[str, list[tuple[Any, Any]]] = {part: [] for part in self.parts}
         for steps in zip(*runs, strict=True):
             for part, rows in self._right.items():
                 scales = (1,) if part == RESULT else self.scales
-                right = np.array([s * step[part] for step in steps for s in scales])
-                moves = np.array([step[f"change of {part}"] for step in steps])
+                right = np.array([s * step[part].ravel() for step in steps for s in scales])
+                moves = np.array([step[f"change of {part}"].ravel() for step in steps])
                 rows.append((right, np.abs(moves if part == RESULT else right).sum(axis=1) + 1e-12))
 
     def _run(self, form: Variant, step: Function) -> list[Outputs]:
         variant, outputs = replace(form, functions=[step, *form.functions[1:]]), []
-        before = {**form.functions[1](self.trial.start[0]), RESULT: self.trial.start[0]}
+        start = self.trial.start[0]
+        before = {**form.functions[1](start, **self.trial.named(0)), RESULT: start}
         self.call = 0
         for (w,), (state,) in steps_of(variant, self.trial):
             now = {name: np.array(value, float) for name, value in {**state, RESULT: w}.items()}
@@ -84,10 +84,9 @@ class OptimizerBench(Bench):
         self.call = 0
         for optimizer, (w,) in _walk(answer, self.trial):
             right, size = self._right[part][self.call]
-            held = (
-                [w] if part == RESULT else [x for x in optimizer.stored if np.shape(x) == w.shape]
-            )
-            errors = [(np.abs(right - np.asarray(x)).sum(axis=1) / size).min() for x in held]
+            held = [np.asarray(x).ravel() for x in ([w] if part == RESULT else optimizer.stored)]
+            held = [x for x in held if x.size == right.shape[1]]
+            errors = [(np.abs(right - x).sum(axis=1) / size).min() for x in held]
             error = min((e for e in errors if e < np.inf), default=1e9)
             self.call += 1
             yield 0.0 if error < 1e-4 else error / (1 + error)

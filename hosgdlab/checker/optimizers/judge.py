@@ -16,7 +16,6 @@ from hosgdlab.checker.optimizers.trials import (
     BOWL,
     Trial,
     contract_trials,
-    draw_trials,
     state_trial,
 )
 from hosgdlab.checker.verdict import Comparison, Verdict, right_rule
@@ -24,7 +23,7 @@ from hosgdlab.checker.verdict import Comparison, Verdict, right_rule
 
 def judge(exercise: str, rule: Rule, usage: str, seen: Observation, seed: int) -> Verdict:
     """Return the verdict on what the probe saw."""
-    trials = draw_trials(rule.arguments, seed)
+    trials = rule.trials(seed)
     runs = {
         name: (trials[name], np.array(run["path"], dtype=float))
         for name, run in seen["rule"].items()
@@ -80,7 +79,8 @@ def _wrong(exercise: str, rule: Rule, runs: NamedRuns, seen: Observation) -> Ver
         f"({_case(trial)})",
     ]
     if name == "bowl":
-        evidence[1] = f"({_case(trial)}; from w = [1, 1], with g = [w[0], {BOWL[1]:g} w[1]])"
+        if not trial.names:
+            evidence[1] = f"({_case(trial)}; from w = [1, 1], with g = [w[0], {BOWL[1]:g} w[1]])"
         headline = right_until(k)
     else:
         change = f"with {name}={trial.hyper[name]:g}" if name in trial.hyper else trial.setting

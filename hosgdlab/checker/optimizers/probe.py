@@ -15,7 +15,7 @@ from keras.optimizers import Optimizer
 from hosgdlab.checker import faults
 from hosgdlab.checker.faults import Fault, Observation, attempt
 from hosgdlab.checker.optimizers.rule import Rule
-from hosgdlab.checker.optimizers.trials import Trial, contract_trials, draw_trials, state_trial
+from hosgdlab.checker.optimizers.trials import Trial, contract_trials, state_trial
 from hosgdlab.support import keras2, runtime
 from hosgdlab.support.backend import compiled_apply
 
@@ -30,8 +30,29 @@ class _Steps(keras.optimizers.schedules.LearningRateSchedule):
         return ops.take(ops.array(self.rates, "float32"), ops.minimum(step, len(self.rates) - 1))
 
 
+@keras.saving.register_keras_serializable(package="hosgdlab")
+class _Holder(keras.layers.Layer):
+    """A layer with one weight and nothing to do, so that a saved model can hold any variable."""
+
+    def __init__(self, weight: str, shape: list[int], **options: Any) -> None:
+        super().__init__(**options)
+        self.held = self.add_weight(tuple(shape), "zeros", name=weight)
+
+    def call(self, x: Any) -> Any:
+        return x
+
+
+def _paths(trial: Trial) -> list[list[str]]:
+    """Return the name of each variable's layer, and its own."""
+    return [name.split("/") for name in trial.names or map("w{}/w".format, range(len(trial.start)))]
+
+
 def _variables(trial: Trial) -> list[keras.Variable]:
-    return [keras.Variable(w.astype("float32"), name=f"w{n}") for n, w in enumerate(trial.start)]
+    variables = []
+    for (layer, name), w in zip(_paths(trial), trial.start, strict=True):
+        with keras.name_scope(layer):
+            variables.append(keras.Variable(w.astype("float32"), name=name))
+    return variables
 
 
 def _walk(
@@ -73,8 +94,8 @@ def _stored(answer: Any, trial: Trial) -> dict[str, list[list[float]]]:
 
     def apply(gradients: list[Any]) -> None:
         optimizer.apply(gradients, variables)
-        held = [x for x in optimizer.variables if x.shape == variables[0].shape]
-        names = [x.name.removeprefix(f"{variables[0].name}_") for x in held]
+        held = [x for x in optimizer.variables if x.shape]
+        names = [x.name.removeprefix(f"{variables[0].path.replace('/', '_')}_") for x in held]
         for name, x in zip(names, held, strict=True):
             if names.count(name) == 1:
                 stored.setdefault(name, []).append(x.numpy().tolist())
@@ -123,10 +144,10 @@ def _from_config(answer: Any, trial: Trial) -> list[list[float]]:
 
 def _resumed(answer: Any, trial: Trial) -> list[list[float]]:
     """Save a model half-way through the trial, load it, and go on with the loaded one."""
-    size = trial.start[0].size
-    # Two normalisation layers have just the trial's two vectors as weights.
-    layers = [keras.layers.LayerNormalization(scale=False) for _ in trial.start]
-    model = keras.Sequential([keras.Input((size,)), *layers])
+    x = start = keras.Input((1,))
+    for (layer, name), w in zip(_paths(trial), trial.start, strict=True):
+        x = _Holder(name, [*w.shape], name=layer)(x)
+    model = keras.Model(start, x)
     model.set_weights(trial.start)
     model.compile(optimizer=answer(**trial.hyper), loss="mse")
 
@@ -167,7 +188,7 @@ def probe(rule: Rule, answer: Any, seed: int) -> Observation:
     """Run the trials until one raises. If the steps are right, try the Keras contract too."""
     if fault := _wrong_kind(answer):
         return {"fault": fault}
-    trials = draw_trials(rule.arguments, seed)
+    trials = rule.trials(seed)
     seen: dict[str, Observation] = {}
     with warnings.catch_warnings(action="ignore"), runtime.retracing_expected():
         for name, trial in trials.items():

@@ -10,7 +10,7 @@ import numpy as np
 from hosgdlab.checker.edits import Function
 from hosgdlab.checker.mistakes import Change, Mistakes, Reference, Variant, Wrapper
 from hosgdlab.checker.optimizers.general_mistakes import ANY_RULE, not_stored
-from hosgdlab.checker.optimizers.trials import Arguments, Trial
+from hosgdlab.checker.optimizers.trials import Arguments, Trial, Variables, draw_trials
 from hosgdlab.support.errors import LabError
 
 # Each trial with the answer's path on it: all the weights, laid end to end, after each step.
@@ -28,6 +28,7 @@ class Rule(Reference):
     Attributes:
         arguments: the values to try for the rate and for each hyperparameter.
         conventions: the changes that make each accepted form of the rule, by its description.
+        variables: the path and shape of each variable to try, if the rule tells them apart.
     """
 
     def __init__(
@@ -37,8 +38,10 @@ class Rule(Reference):
         arguments: Arguments,
         mistakes: Mistakes | None,
         conventions: Conventions,
+        variables: Variables,
     ) -> None:
         super().__init__(step, mistakes, init)
+        self.variables = variables
         declared = [way for _, way in self.ways()]
         general = (not_stored("the state"), *ANY_RULE)
         self.mistakes += [mistake for mistake in general if mistake.ways[0] not in declared]
@@ -49,6 +52,10 @@ class Rule(Reference):
             for words, change in options:
                 self.require_text(words, change)
             self.conventions["; ".join(words for words, _ in options)] = [c for _, c in options]
+
+    def trials(self, seed: int) -> dict[str, Trial]:
+        """Return the trials that an answer is run on."""
+        return draw_trials(self.arguments, seed, self.variables)
 
     def following(self, convention: str) -> Variant:
         """Return the right rule in one of its accepted forms."""
@@ -64,7 +71,7 @@ class Rule(Reference):
 def _on_copies(step: Function) -> Function:
     """Let a step change its arguments in place, and return only the state that it changed."""
 
-    def protected(w: Any, g: Any, state: Any, lr: float, k: int, **hyper: float) -> Any:
+    def protected(w: Any, g: Any, state: Any, lr: float, k: int, **hyper: Any) -> Any:
         copies = {name: value * 1 for name, value in state.items()}
         moved, changed = step(w * 1, g, copies, lr, k, **hyper)
         return moved, {**state, **changed}
@@ -77,11 +84,12 @@ def steps_of(variant: Variant, trial: Trial) -> Iterator[tuple[list[Any], list[d
     step = replace(variant, wrappers=[Wrapper(_on_copies), *variant.wrappers]).function()
     hyper = {name: value for name, value in trial.hyper.items() if name != "learning_rate"}
     weights = list(trial.start)
-    states = [dict(variant.functions[1](w.copy())) for w in weights]
+    states = [dict(variant.functions[1](w.copy(), **trial.named(n))) for n, w in enumerate(weights)]
     for k in range(1, trial.steps + 1):
         lr = np.float64(trial.rate(k))  # Dividing by a Python zero would raise.
         for n, w in enumerate(weights):
-            moved, states[n] = step(w, trial.gradient(n, w, k), states[n], lr, k, **hyper)
+            g = trial.gradient(n, w, k)
+            moved, states[n] = step(w, g, states[n], lr, k, **hyper, **trial.named(n))
             weights[n] = np.asarray(moved)
         yield [*weights], [*states]
 

@@ -34,8 +34,8 @@ def compare_state(rule: Rule, trial: Trial, stored: Mapping[str, Any]) -> list[s
     forms = [[s[0] for _, s in steps_of(rule.following(c), trial)] for c in rule.conventions]
     fits = {}
     for name, right in itertools.product(stored, forms[0][0]):
-        yours = np.array(stored[name], float)
-        paths = (np.array([state[right] for state in form]) for form in forms)
+        yours = np.array(stored[name], float).reshape(trial.steps, -1)
+        paths = (np.array([np.ravel(state[right]) for state in form]) for form in forms)
         found = [_agreement(yours, path) for path in paths if path.shape == yours.shape]
         fits[name, right] = max(
             found, key=lambda fit: (fit[0], -abs(abs(fit[1]) - 1)), default=None

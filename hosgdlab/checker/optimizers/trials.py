@@ -29,6 +29,7 @@ class Values(NamedTuple):
 
 Arguments = dict[str, Values]
 Hyperparameters = Mapping[str, tuple[float, float] | Values]
+Variables = Mapping[str, tuple[int, ...]]
 BOWL = (1.0, 4.0)
 STEPS = 8
 
@@ -39,6 +40,7 @@ class Trial:
 
     Attributes:
         rates: the rate at each step, where it is not the constant `learning_rate`.
+        names: each variable's path, for a rule that tells variables apart.
     """
 
     setting: str
@@ -47,6 +49,7 @@ class Trial:
     noise: list[Any]
     curvature: Any = 0.0
     rates: tuple[float, ...] = ()
+    names: tuple[str, ...] = ()
 
     @property
     def steps(self) -> int:
@@ -62,6 +65,10 @@ class Trial:
         """Return the rate at step `k`, counted from 1."""
         return self.rates[k - 1] if self.rates else self.hyper["learning_rate"]
 
+    def named(self, index: int) -> dict[str, str]:
+        """Return the keyword that tells a reference which variable it has, if they have names."""
+        return {"name": self.names[index]} if self.names else {}
+
     def gradient(self, index: int, w: Any, k: int) -> Any:
         """Return the gradient of variable `index` at step `k`."""
         noise = self.noise[index][k - 1]  # Without a bowl, NaN weights must not spoil it.
@@ -72,6 +79,8 @@ class Trial:
         for index, w in enumerate(self.start):
             if position < w.size:
                 name = indexed("w", np.unravel_index(position, w.shape))
+                if self.names:
+                    return f"{name} of {self.names[index]}"
                 return name if len(self.start) == 1 else f"{name} of variable {index + 1}"
             position -= w.size
         raise IndexError(position)
@@ -96,10 +105,11 @@ def values_to_try(hyperparameters: Hyperparameters) -> Arguments:
     return arguments
 
 
-def draw_trials(arguments: Arguments, seed: int) -> dict[str, Trial]:
+def draw_trials(arguments: Arguments, seed: int, variables: Variables) -> dict[str, Trial]:
     """Return the trials of the rule, from the easiest to explain to the hardest.
 
-    A trial named after a hyperparameter differs from "bowl" in that hyperparameter alone.
+    A trial named after a hyperparameter differs from "bowl" in that hyperparameter alone. Given
+    `variables`, all the trials are on those, and the first of them stands in for the bowl.
     """
     rng = np.random.default_rng(seed)
 
@@ -119,11 +129,26 @@ def draw_trials(arguments: Arguments, seed: int) -> dict[str, Trial]:
         noise = [scale * rng.normal(size=(steps, *shape)) for shape in shapes]
         return Trial(setting, values, start, noise)
 
+    def named(setting: str, values: dict[str, float], count: int, scale: float = 1) -> Trial:
+        trial = noisy(setting, values, [*variables.values()][:count], scale, 5)
+        # No entry is near zero, where the placing of Adam's ε would show.
+        noise = [g + 0.1 * scale * np.sign(g) for g in trial.noise]
+        return replace(trial, noise=noise, names=tuple(variables)[:count])
+
     usual = {name: values.usual for name, values in arguments.items()}
     bowl = Trial("on a bowl", usual, [np.ones(2)], [np.zeros((STEPS, 2))], np.array(BOWL))
+    if variables:
+        size = " × ".join(map(str, next(iter(variables.values()))))
+        bowl = named(f"on one variable of {size}, with random gradients", usual, 1)
     trials = {"bowl": bowl}
     for name, value in hyper("low").items():
         trials[name] = replace(bowl, hyper=usual | {name: value})
+    if variables:
+        return trials | {
+            "twins": named("with all of a model's variables", hyper("high"), len(variables)),
+            "long": named("with large gradients", hyper("high"), 1, 10),
+            "shapes": named("with other settings", hyper("low"), 2),
+        }
     # The next two have many weights: if a rule keeps only a sign, a mistake shows in few of them.
     trials["twins"] = noisy("with two variables of one shape", hyper("high"), [(40,), (40,)], 1, 6)
     small = hyper("low") | ({"epsilon": 1e-4} if "epsilon" in arguments else {})
@@ -138,9 +163,8 @@ def draw_trials(arguments: Arguments, seed: int) -> dict[str, Trial]:
 def state_trial(trials: dict[str, Trial]) -> Trial:
     """Return the trial on which state is compared: one variable, and gradients that are fixed."""
     twins = trials["twins"]
-    return replace(
-        twins, hyper=trials["shapes"].hyper, start=twins.start[:1], noise=twins.noise[:1]
-    )
+    first: Any = {part: getattr(twins, part)[:1] for part in ("start", "noise", "names")}
+    return replace(twins, hyper=trials["shapes"].hyper, **first)
 
 
 def contract_trials(trials: dict[str, Trial]) -> dict[str, Trial]:

@@ -1,6 +1,5 @@
 """Handing runs to this machine's cores, or to a Dask cluster."""
 
-import logging
 import threading
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -8,14 +7,13 @@ from typing import Any
 
 import nbformat
 
+from hosgdlab.instructor import cluster
 from hosgdlab.instructor.batch.execute import MAX_SENT_BYTES, Job, Result, execute
 from hosgdlab.instructor.batch.grid import LessonRun
 from hosgdlab.support import tracebacks
 from hosgdlab.support.errors import LabError
 
 Finished = Generator[tuple[LessonRun, Result], None, None]
-CONNECT_SECONDS = 10
-WORKER_SECONDS = 60
 
 
 def _job(run: LessonRun, timeout: float, sent_files: dict[str, tuple[str, bytes]]) -> Job:
@@ -43,35 +41,6 @@ def locally(runs: list[LessonRun], timeout: float, jobs: int) -> Finished:
         threads.shutdown(cancel_futures=True)
 
 
-def _connect(address: str) -> Any:
-    try:
-        import distributed
-    except ImportError:
-        raise LabError("--scheduler needs Dask. Run `pip install distributed`.") from None
-    logging.getLogger("distributed").setLevel(logging.ERROR)
-    try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError):
-        raise LabError(
-            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, and give "
-            "the address that it prints."
-        ) from None
-    try:
-        client.wait_for_workers(1, timeout=WORKER_SECONDS)
-        ready = client.run(
-            lambda: __import__("importlib.util").util.find_spec("hosgdlab") is not None
-        )
-    except TimeoutError:
-        ready = {}
-    if ready and all(ready.values()):
-        return client
-    client.close()
-    if not ready:
-        raise LabError(f"The scheduler has no workers. Start some: `dask worker {address}`.")
-    lacking = ", ".join(worker for worker, has_it in ready.items() if not has_it)
-    raise LabError(f"hosgdlab is not installed on {lacking}. Install it on every worker.")
-
-
 def _execute_with_files(job: Job, files: dict[str, tuple[str, bytes]]) -> Result:
     return execute(Job(job.notebook, job.parameters, job.timeout, files))
 
@@ -86,7 +55,7 @@ def on_dask(runs: list[LessonRun], timeout: float, address: str) -> Finished:
                 f"{MAX_SENT_BYTES >> 20} MiB can. Pack it into one, or put it under each worker's "
                 "HOSGDLAB_DATA."
             )
-    with _connect(address) as client:
+    with cluster.connect(address) as client:
         from distributed import as_completed as as_they_finish
 
         # One copy of each file goes to the cluster, however many runs need it.

@@ -7,4 +7,8 @@
    `best_version` and `submission` keep the best, and `records` stores it.
 4. `rows` adds the instructor's `marks`, and `roster` matches the rows to a platform's `gradebook`.
 5. `reports` writes the `pages`, the `marking_page` and the `exports`. `term` totals several runs.
+
+For the speedrun, `speedrun_course` first runs the baseline. The server then measures an entry's
+`speedrun_weights` and makes its `speedrun_outcome`, and `reports` adds the `leaderboard`, under
+`aliases` if asked. `remote` stands in for the pool on a Dask cluster.
 """

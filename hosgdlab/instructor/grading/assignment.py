@@ -17,12 +17,14 @@ class GradedExercise:
     """An exercise in a lesson: its name, the name that its answer has there, and its points.
 
     `is_value` says that the lesson assigns the answer, as it does a number, and does not define it.
+    `is_speedrun` says that it is the course's speedrun, whose entries are trained and ranked.
     """
 
     name: str
     answer: str
     points: float = 1
     is_value: bool = False
+    is_speedrun: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,17 @@ class Assignment:
         return {exercise.name: exercise.points for exercise in self.exercises} | questions
 
     @property
+    def has_speedrun(self) -> bool:
+        """Whether one of the exercises is the speedrun."""
+        return any(exercise.is_speedrun for exercise in self.exercises)
+
+    @property
     def max_score(self) -> float:
         """The points of all that counts."""
         return round(sum(self.points.values()), 6)
 
 
-def _graded_exercise(name: str, solution: Notebook, path: Path) -> GradedExercise:
+def _graded_exercise(name: str, solution: Notebook, path: Path, checks: str) -> GradedExercise:
     checked = [s.checks[name] for s in solution.statements if s.checks.get(name)]
     cell = solution.marked[name][-1]
     place = f"{path.name}, cell {cell.number}"
@@ -66,7 +73,9 @@ def _graded_exercise(name: str, solution: Notebook, path: Path) -> GradedExercis
         )
     binders = solution.binders.get(checked[0], [])
     is_value = bool(binders) and not any(s.defines or s.is_import or s.alias_of for s in binders)
-    return GradedExercise(name, checked[0], lessons.points_of(cell.source, place), is_value)
+    is_speedrun = name == "speedrun" and not re.search(r"""["']speedrun["']""", checks)
+    points = lessons.points_of(cell.source, place)
+    return GradedExercise(name, checked[0], points, is_value, is_speedrun)
 
 
 def read_assignment(path: Path, written: bool = False) -> Assignment:
@@ -79,7 +88,8 @@ def read_assignment(path: Path, written: bool = False) -> Assignment:
     questions = read_questions(lesson, path.name)
     if not solution.marked and not (written and questions):
         raise LabError(f'{path} has no cell that starts "# exercise: NAME". Give a lesson.')
-    exercises = [_graded_exercise(name, solution, path) for name in solution.marked]
+    checks = "\n".join(cell.source for cell in lessons.tagged(lesson, "checks"))
+    exercises = [_graded_exercise(name, solution, path, checks) for name in solution.marked]
     answers = [s for exercise in exercises for s in solution.binders.get(exercise.answer, [])]
     if answers and all(answer.blank for answer in answers):
         raise LabError(f"{path} is the students' version. Give --lesson the one in solutions/.")
@@ -89,7 +99,7 @@ def read_assignment(path: Path, written: bool = False) -> Assignment:
         path.stem,
         heading[1].strip() if heading else path.stem,
         exercises,
-        "\n".join(cell.source for cell in lessons.tagged(lesson, "checks")),
+        checks,
         solution,
         frozenset({path.stem, *(other.stem for other in path.parent.glob("[0-9][0-9]_*.ipynb"))}),
         questions,

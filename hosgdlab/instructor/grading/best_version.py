@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hosgdlab.instructor.grading.assignment import Assignment, GradedExercise
 from hosgdlab.instructor.grading.dependencies import Notebook
 from hosgdlab.instructor.grading.outcome import Outcome, not_found
-from hosgdlab.instructor.grading.versions import MAX_VERSIONS, Version, find_versions
+from hosgdlab.instructor.grading.versions import Version, find_versions, most_versions
 
 _UNFORESEEABLE = re.compile(r"google\.colab|(?<![\w.])(eval|exec|globals)\(")
 Run = Callable[[str, Version], Outcome]
@@ -36,7 +36,7 @@ class _Trial:
 def _try(run: Run, exercise: str, version: Version) -> _Trial:
     outcome = run(exercise, version)
     doubt = outcome["doubt"]
-    if version.wider and outcome["status"] != "passed":
+    if version.wider and outcome["status"] != "passed" and "standing" not in outcome:
         wider = run(exercise, version.wider)
         if wider["score"] > outcome["score"]:
             return _Trial(version.wider, wider, wider["doubt"])
@@ -110,7 +110,7 @@ def best_outcome(
     outcome = best.outcome if best else not_found(exercise.name, exercise.answer)
     reasons = [best.flag] if best and best.flag else []
     if not complete:
-        reasons.append(f"has over {MAX_VERSIONS} versions, and only that many are tried")
+        reasons.append(f"has over {most_versions(exercise)} versions, and only that many are tried")
     if not best and _is_another_edition(notebook, exercise.name, lesson):
         reasons.append(
             "is nowhere in this copy of the lesson, which may be an earlier edition. If that is "

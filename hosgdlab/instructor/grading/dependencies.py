@@ -15,6 +15,7 @@ _SLOW = {
     *("HoSGD_testNetwork", "HoSGD_TestNetwork", "HoSGD_TestOwnNetwork", "train_in_c"),
     *("load_data", "load_mnist", "load_cifar10", "load_text", "load_passages", "export_training"),
     *("descend", "Playground", "ScheduleExplorer", "convergence_map", "check"),
+    *("load_characters", "write_text", "time_trial"),
 }
 # A statement that reads one of these may set any name.
 _REFLECTION = {"exec", "globals", "locals", "vars"}

@@ -23,16 +23,18 @@ import psutil
 from hosgdlab.checker.catalogue import find
 from hosgdlab.checker.lines.report import with_lines
 from hosgdlab.instructor import processes
-from hosgdlab.instructor.grading import runner
+from hosgdlab.instructor.grading import runner, speedrun_outcome, speedrun_weights
 from hosgdlab.instructor.grading.limits import Limits, enforce
 from hosgdlab.instructor.grading.outcome import Outcome, outcome, stopped
+from hosgdlab.speedrun.scoring import Runs
+from hosgdlab.speedrun.workloads import CHECKPOINTS, Workload
 from hosgdlab.support import runtime, tracebacks
 from hosgdlab.support.errors import LabError
 
 _MAX_RESULT_BYTES = 16 * 1024**2
 _PRELOADED = (
     *("hosgdlab.classic", "hosgdlab.solver", "hosgdlab.schedules", "hosgdlab.rates.recorder"),
-    "hosgdlab.checker.optimizers.probe",
+    *("hosgdlab.checker.optimizers.probe", "hosgdlab.speedrun.training"),
 )
 
 
@@ -101,7 +103,7 @@ class ForkServer:
 
         return poll
 
-    def _run(self, folder: Path) -> tuple[str | None, int]:
+    def _run(self, folder: Path, renewals: int) -> tuple[str | None, int]:
         """Return the limit that the runner broke, if any, and its exit status."""
         poll, status = self._start(folder), None
 
@@ -111,7 +113,7 @@ class ForkServer:
                 sys.exit(1)
             return (status := poll()) is None
 
-        broken = enforce(self.limits, folder / runner.STARTED, running)
+        broken = enforce(self.limits, folder / runner.STARTED, running, renewals)
         with suppress(ChildProcessError):  # Reap the orphans that were adopted.
             while sys.platform == "linux" and os.waitpid(-1, os.WNOHANG)[0]:
                 pass
@@ -124,7 +126,7 @@ class ForkServer:
         try:
             whole = job | self.settings | {"timeout": self.limits.timeout}
             (folder / runner.JOB).write_text(json.dumps(whole), encoding="utf-8")
-            yield folder, *self._run(folder)
+            yield folder, *self._run(folder, CHECKPOINTS * len(job.get("seeds", ())))
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -132,17 +134,55 @@ class ForkServer:
         with self._done(job | {"observation": result["observation"]}) as (folder, _, _):
             return json.loads(_read(folder / runner.RESULT))
 
-    def grade(self, job: dict[str, Any]) -> Outcome:
-        """Return the outcome of one exercise of one student."""
+    def _result(
+        self, job: dict[str, Any], folder: Path, broken: str | None, status: int
+    ) -> tuple[Any, Outcome]:
+        """Return what a runner wrote, or else None and the outcome of its being stopped."""
         name, program = find(job["exercise"]).name, job["program"]
-        with self._done(job) as (folder, broken, status):
-            if broken or not (text := _read(folder / runner.RESULT)):
-                stack, defined = _read(folder / runner.STACK), (folder / runner.DEFINED).exists()
-                cause = broken or "crash"
-                return stopped(name, cause, self.limits, program, stack, status, defined)
+        if broken or not (text := _read(folder / runner.RESULT)):
+            stack, defined = _read(folder / runner.STACK), (folder / runner.DEFINED).exists()
+            cause = broken or "crash"
+            return None, stopped(name, cause, self.limits, program, stack, status, defined)
         try:
-            result = json.loads(text)
-            return judge(name, self.settings["seed"], result, lambda: self._search(job, result))
+            return dict(json.loads(text)), {}
+        except (ValueError, TypeError, RecursionError):
+            return None, stopped(name, "unreadable_result", self.limits, program)
+
+    def _train(self, job: dict[str, Any], shapes: Any = None) -> tuple[Runs, Outcome]:
+        """Return an entry's runs on the job's workload, and the outcome of any failure."""
+        with self._done(job) as (folder, broken, status):
+            result, failure = self._result(job, folder, broken, status)
+            workload = Workload(**job["workload"])
+            losses, shapes = speedrun_weights.measure(folder, workload, job["seeds"], shapes)
+        if result and "fault" in result["observation"]:
+            failure = judge(job["exercise"], self.settings["seed"], result)
+        return speedrun_outcome.runs(losses, result, failure) | {"shapes": shapes}, failure
+
+    def _grade_speedrun(self, job: dict[str, Any]) -> Outcome:
+        course, runs, failures = job.pop("course"), dict[str, Runs](), []
+        for workload in course["workloads"]:
+            own = job | {"workload": workload, "seeds": course["seeds"]}
+            found, failure = self._train(own, course["baseline"][workload["name"]]["shapes"])
+            if failure and not runs and not any(found["losses"]):  # It does not even start.
+                return failure
+            runs[workload["name"]] = found
+            failures += [failure] if failure else []
+        return speedrun_outcome.judge(course, runs, failures, self.limits)
+
+    def grade(self, job: dict[str, Any]) -> dict[str, Any]:
+        """Return the outcome of one exercise of one student, or the runs of one workload."""
+        name, program = find(job["exercise"]).name, job["program"]
+        if "workload" in job:
+            return self._train(job)[0]
+        try:
+            if job["course"]:
+                return self._grade_speedrun(job)
+            with self._done(job) as done:
+                result, failure = self._result(job, *done)
+            seed = self.settings["seed"]
+            return failure or judge(name, seed, result, lambda: self._search(job, result))
+        except OSError:  # Such as a full disk, which says nothing of the answer.
+            raise
         except Exception:  # The answer's process wrote the result, so it may be anything.
             return stopped(name, "unreadable_result", self.limits, program)
 

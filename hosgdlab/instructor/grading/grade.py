@@ -7,14 +7,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from hosgdlab.instructor.grading import exports, marks, records, reports
+from hosgdlab.instructor.grading import aliases, exports, marks, records, reports
 from hosgdlab.instructor.grading.assignment import Assignment, GradedExercise, read_assignment
 from hosgdlab.instructor.grading.attempts import Student
 from hosgdlab.instructor.grading.best_version import best_outcome
 from hosgdlab.instructor.grading.gradebook import Gradebook, read_gradebook
 from hosgdlab.instructor.grading.options import Options
 from hosgdlab.instructor.grading.pool import Pool, can_fork
+from hosgdlab.instructor.grading.remote import RemotePool
 from hosgdlab.instructor.grading.rows import Row
+from hosgdlab.instructor.grading.speedrun_course import lay_out
 from hosgdlab.instructor.grading.students import group, one_student
 from hosgdlab.instructor.grading.submission import Submission, grade_student, is_answer
 from hosgdlab.instructor.grading.uploads import Upload, is_junk, list_uploads
@@ -35,12 +37,19 @@ def _check_model_answer(
         )
 
 
+def _pool(assignment: Assignment, seed: int, options: Options) -> Pool:
+    if options.scheduler:
+        return RemotePool(options.scheduler, assignment.checks, seed, options.limits, options.fork)
+    fork = options.fork and can_fork()
+    return Pool(options.workers(), assignment.checks, seed, options.limits, fork)
+
+
 def _grade_class(
     students: list[Student], assignment: Assignment, out: Path, options: Options
 ) -> tuple[dict[str, Submission], int]:
     """Grade everyone into `records/`. Return their submissions, and how many are unchanged."""
-    seed, workers = records.open_run(out, assignment.name, options.seed), options.workers()
-    pool = Pool(workers, assignment.checks, seed, options.limits, options.fork and can_fork())
+    seed = records.open_run(out, assignment.name, options.seed)
+    pool = _pool(assignment, seed, options)
     outcomes = records.Outcomes(out, pool, assignment.checks, seed)
 
     def grade_one(student: Student) -> tuple[Submission, bool]:
@@ -52,9 +61,11 @@ def _grade_class(
 
     with ExitStack() as stack:
         # One thread more than there are servers reads and writes files while the others wait.
-        threads = ThreadPoolExecutor(workers + (workers > 1))
+        threads = ThreadPoolExecutor(pool.size + (pool.size > 1))
         stack.callback(threads.shutdown, cancel_futures=True)
         stack.callback(pool.close)  # Closing it unblocks the threads, so it must come first.
+        if assignment.has_speedrun:
+            pool.course = lay_out(pool, threads, outcomes.folder / "speedrun.json", seed)
         bar = stack.enter_context(progress_bar(total=len(students), desc="Grading", unit="student"))
         list(threads.map(partial(_check_model_answer, outcomes, assignment), assignment.exercises))
         futures = {student.slug: threads.submit(grade_one, student) for student in students}
@@ -97,6 +108,10 @@ def _grade(source: Path, lesson: Path, out: Path, options: Options) -> list[Row]
     sheet = options.sheet and options.sheet.expanduser()
     _refuse_overlap(source.resolve(), out.resolve(), sheet and sheet.resolve())
     assignment = read_assignment(lesson, options.written)
+    if options.aliases and not assignment.has_speedrun:
+        raise LabError(f"--aliases is for a leaderboard, and {lesson.name} has none. Leave it out.")
+    if options.aliases:
+        aliases.read(out)  # A faulty file is refused now, and not after the grading.
     book = read_gradebook(sheet, assignment, options.column) if sheet else None
     with ExitStack() as stack:
         uploads, refusal = [], []

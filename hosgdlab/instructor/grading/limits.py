@@ -32,14 +32,21 @@ def _resident(family: list[psutil.Process]) -> int:
     return total
 
 
-def enforce(limits: Limits, started: Path, running: Callable[[], bool]) -> str | None:
-    """Wait for this process's child, then end all that it started. Return any limit it broke."""
-    me, began, turns = psutil.Process(), False, 0
+def enforce(
+    limits: Limits, started: Path, running: Callable[[], bool], renewals: int = 0
+) -> str | None:
+    """Wait for this process's child, then end all that it started. Return any limit it broke.
+
+    The child's time starts when it writes a byte to `started`. It starts again at each further
+    byte, up to `renewals` times.
+    """
+    me, starts, turns = psutil.Process(), 0, 0
     deadline, family = time.monotonic() + _STARTUP_SECONDS, []
     try:
         while running():
-            if not began and (began := started.exists()):
-                deadline = time.monotonic() + limits.timeout
+            with suppress(OSError):
+                if starts <= renewals and (size := started.stat().st_size) > starts:
+                    starts, deadline = size, time.monotonic() + limits.timeout
             if turns % 20 == 0:  # Listing processes costs far more than reading their memory.
                 family = me.children(recursive=True)
             if time.monotonic() > deadline:

@@ -23,6 +23,8 @@ class Options:
     written: bool = False
     late_penalty: float = 0
     one_student: bool = False
+    aliases: bool = False
+    scheduler: str | None = None
 
     def validate(self) -> None:
         """Refuse a value that makes no sense."""
@@ -30,6 +32,10 @@ class Options:
         whole_number("--memory", self.limits.memory, least=1024)
         if self.jobs is not None:
             whole_number("--jobs", self.jobs, most=256)
+        if self.jobs is not None and self.scheduler:
+            raise LabError(
+                "With --scheduler, the workers' threads set the answers at a time. Drop --jobs."
+            )
         if self.seed is not None:
             valid_seed(self.seed)
         if self.column and not self.sheet:

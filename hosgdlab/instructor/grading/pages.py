@@ -13,12 +13,13 @@ from hosgdlab.support import html
 from hosgdlab.support.plot_style import png
 
 
-def feedback(row: Row, record: dict[str, Any], assignment: Assignment) -> str:
+def feedback(row: Row, record: dict[str, Any], assignment: Assignment, alias: str = "") -> str:
     """Return the page that a student gets back. `record` holds their outcomes and answers."""
     outcomes = record["exercises"]
     return html.render(
         "instructor/templates/feedback.html",
         row=row,
+        alias=alias,
         # A note that starts with "EXERCISE:" only repeats that exercise's verdict.
         notes=[note for note in row.notes if note.split(":")[0] not in outcomes],
         outcomes=outcomes,

@@ -31,11 +31,11 @@ def can_fork() -> bool:
     return sys.platform == "linux" and hasattr(os, "fork")
 
 
-class _ServerProcess:
+class ServerProcess:
     """A fork server that is started when first needed, and again if it dies."""
 
-    def __init__(self, settings: dict[str, Any]) -> None:
-        self.settings, self.closed = settings, False
+    def __init__(self, settings: dict[str, Any], environment: dict[str, str]) -> None:
+        self.settings, self.environment, self.closed = settings, environment, False
         self.process: Popen[bytes] | None = None
 
     def _exchange(self, message: dict[str, Any]) -> dict[str, Any] | None:
@@ -58,7 +58,7 @@ class _ServerProcess:
                 stdin=PIPE,
                 stdout=PIPE,
                 stderr=log,
-                env=os.environ | _ENVIRONMENT,
+                env=os.environ | _ENVIRONMENT | self.environment,
             )
         if self._exchange(self.settings | {"scratch": str(self.scratch)}) is None:
             log_end = processes.last_lines(self.scratch / "log") if self.scratch.exists() else ""
@@ -87,23 +87,33 @@ class _ServerProcess:
 
 
 class Pool:
-    """One fork server for each of `size` grading threads."""
+    """One fork server for each of `size` grading threads.
+
+    Attributes:
+        course: the workloads, seeds and baseline of the class's speedrun, if the lesson has one.
+    """
 
     def __init__(self, size: int, checks: str, seed: int, limits: Limits, fork: bool) -> None:
         settings = {"checks": checks, "seed": seed, "limits": vars(limits), "fork": fork}
-        self.limits = limits
-        self._all = [_ServerProcess(settings | {"grader": os.getpid()}) for _ in range(size)]
-        self._idle = queue.LifoQueue[_ServerProcess]()
+        self.size, self.limits, self.settings = size, limits, settings
+        self.course: dict[str, Any] | None = None
+        self._all = [ServerProcess(settings | {"grader": os.getpid()}, {}) for _ in range(size)]
+        self._idle = queue.LifoQueue[ServerProcess]()
         for server in self._all:
+            self._idle.put(server)
+
+    def ask(self, job: dict[str, Any]) -> dict[str, Any] | None:
+        """Return the next idle server's reply, or None if the job killed it."""
+        server = self._idle.get()
+        try:
+            return server.ask(job)
+        finally:
             self._idle.put(server)
 
     def grade(self, exercise: str, program: AnswerCode) -> Outcome:
         """Run and judge one answer."""
-        server = self._idle.get()
-        try:
-            reply = server.ask({"exercise": exercise, "program": program})
-        finally:
-            self._idle.put(server)
+        course = self.course if exercise == "speedrun" else None
+        reply = self.ask({"exercise": exercise, "program": program, "course": course})
         return reply or stopped(exercise, "crash", self.limits, program, status=1, defined=False)
 
     def close(self) -> None:

@@ -84,7 +84,7 @@ def save_student(out: Path, slug: str, work: Submission) -> bool:
     return any(before.get(key) != value for key, value in record.items())
 
 
-def _checker_version() -> list[object]:
+def checker_version() -> list[object]:
     """Identify the lab's code and templates, so that a corrected checker regrades everything."""
     package = Path(hosgdlab.__file__).parent
     paths = sorted([*package.rglob("*.py"), *package.rglob("*.html")])
@@ -96,10 +96,10 @@ class Outcomes:
     """Runs code only if no student's same code has been run under the same conditions."""
 
     def __init__(self, out: Path, pool: Pool, checks: str, seed: int) -> None:
-        self._folder = out / "records" / "answers" / digest([_checker_version(), checks, seed])[:12]
+        self.folder = out / "records" / "answers" / digest([checker_version(), checks, seed])[:12]
         self._pool, self._guard = pool, threading.Lock()
         self._busy = WeakValueDictionary[str, threading.Semaphore]()
-        for old in set(self._folder.parent.glob("*")) - {self._folder}:
+        for old in set(self.folder.parent.glob("*")) - {self.folder}:
             shutil.rmtree(old, ignore_errors=True)
 
     def run(self, owner: str, exercise: str, version: Version) -> Outcome:
@@ -114,20 +114,20 @@ class Outcomes:
             turn = self._busy.setdefault(passed, threading.Semaphore())
         with turn:
             for key in (passed, failed, stopped):
-                if known := stored.load(self._folder / f"{key}.json").get("outcome"):
+                if known := stored.load(self.folder / f"{key}.json").get("outcome"):
                     return dict(known)
             found = self._pool.grade(exercise, version.program)
             key = passed if found["status"] == "passed" else failed
             if "limits" in found or not found["doubt"]:
                 key = stopped if "limits" in found else key
-                stored.save(self._folder / f"{key}.json", outcome=found)
+                stored.save(self.folder / f"{key}.json", outcome=found)
         return found
 
     def run_model_answer(self, exercise: str, version: Version) -> Outcome:
         """Return the outcome of the lesson's own answer. Only a pass under these limits is kept."""
-        path = self._folder / f"{digest([exercise, version.text, vars(self._pool.limits)])}.json"
+        path = self.folder / f"{digest([exercise, version.text, vars(self._pool.limits)])}.json"
         found = stored.load(path).get("outcome") or self._pool.grade(exercise, version.program)
         if found["status"] == "passed":
             stored.save(path, outcome=found)
-            stored.save(self._folder / f"{digest([exercise, version.text])}.json", outcome=found)
+            stored.save(self.folder / f"{digest([exercise, version.text])}.json", outcome=found)
         return dict(found)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hosgdlab.instructor import stored
-from hosgdlab.instructor.grading import exports, marks, pages, records, roster
+from hosgdlab.instructor.grading import aliases, exports, leaderboard, marks, pages, records, roster
 from hosgdlab.instructor.grading.assignment import Assignment
 from hosgdlab.instructor.grading.attempts import Student
 from hosgdlab.instructor.grading.gradebook import Gradebook
@@ -26,7 +26,9 @@ def say(text: str) -> None:
     print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text))
 
 
-def _student_pages(out: Path, rows: list[Row], assignment: Assignment) -> None:
+def _student_pages(
+    out: Path, rows: list[Row], assignment: Assignment, known_as: dict[str, str]
+) -> None:
     for row in rows:
         slug = row.student.slug
         record = records.load_student(out, slug)
@@ -34,7 +36,8 @@ def _student_pages(out: Path, rows: list[Row], assignment: Assignment) -> None:
         write_if_changed(out / "gradescope" / slug / "results.json", results)
         if len(rows) == 1:  # Where Gradescope's autograder looks for it.
             write_if_changed(out / "results.json", results)
-        write_if_changed(out / "feedback" / f"{slug}.html", pages.feedback(row, record, assignment))
+        page = pages.feedback(row, record, assignment, known_as.get(slug, ""))
+        write_if_changed(out / "feedback" / f"{slug}.html", page)
 
 
 def _sheet(
@@ -113,7 +116,11 @@ def write(
         roster.add_doubts(rows, matches)
     flags = {"--written": options.written, "--late-penalty": options.late_penalty}
     _summarise(out, rows, unchanged, flags)
-    _student_pages(out, rows, assignment)
+    known_as = aliases.assign(out, [s.slug for s in students]) if options.aliases else {}
+    _student_pages(out, rows, assignment, known_as)
+    if assignment.has_speedrun:
+        leaderboard.write(out, rows, assignment.title, known_as)
+        say(f"{out / 'leaderboard.html'} shows {'aliases' if known_as else 'real names'}.")
     write_if_changed(out / "grades.csv", exports.grades_csv(rows, assignment))
     settings: dict[str, object] = {"flags": flags, "marks": marks.fingerprint(lines)}
     settings |= {"uncounted_questions": bool(assignment.questions) and not options.written}

@@ -107,7 +107,8 @@ def make_row(
                 f"{name} has changed since it was marked{now}. The old mark stands until "
                 "marks.csv has a new line with points for it."
             )
-        stops += [found["text"].split("\n")[0][2:]] if "limits" in found else []
+        if "limits" in found and "standing" not in found:
+            stops.append(found["text"].split("\n")[0][2:])
         marks |= {name: replace(mark, comment=judgement.comment)} if mark else {}
     # To mark every part of a row is to have looked at it, and at the file that it came from.
     settled = len([mark for mark in marks.values() if mark.by_instructor]) == len(assignment.points)

@@ -15,6 +15,8 @@ import os
 import sys
 import tempfile
 import types
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 from unittest.mock import MagicMock
@@ -22,7 +24,7 @@ from unittest.mock import MagicMock
 from hosgdlab.checker import faults
 from hosgdlab.checker.catalogue import find
 from hosgdlab.instructor import processes
-from hosgdlab.instructor.grading import ready_made
+from hosgdlab.instructor.grading import ready_made, speedrun_weights
 from hosgdlab.instructor.grading.versions import AnswerCode
 from hosgdlab.support import runtime, tracebacks
 
@@ -78,15 +80,17 @@ def execute(program: AnswerCode) -> tuple[Any, list[tuple[str, BaseException]]]:
     return namespace.get(program["answer"]), failures
 
 
-def observe(job: dict[str, Any], called: set[str], defined: Path) -> dict[str, Any]:
-    """Define the answer and probe it. Return what the server needs for a verdict."""
+def observe(
+    job: dict[str, Any], called: set[str], defined: Path, probe: Callable[[Any], Any] | None = None
+) -> dict[str, Any]:
+    """Define the answer, and run `probe` or the exercise's own. Return what a verdict needs."""
     answer, failures = execute(job["program"])
     called.clear()  # To try the library's version beside one's own is fair.
     defined.touch()
     try:
         if answer is None and failures:
             raise failures[-1][1]
-        seen = find(job["exercise"]).observe(answer, job["seed"])
+        seen = probe(answer) if probe else find(job["exercise"]).observe(answer, job["seed"])
     except BaseException as error:
         seen = {"fault": faults.record(error)}
     return {
@@ -121,11 +125,18 @@ def run(folder: Path) -> NoReturn:
         _isolate(folder / "work")
         with (folder / STACK).open("w") as stack:
             faulthandler.enable(stack, all_threads=False)
-            faulthandler.dump_traceback_later(0.9 * job["timeout"], file=stack)
-            (folder / STARTED).touch()
-            result = (
-                find_lines(job) if "observation" in job else observe(job, called, folder / DEFINED)
-            )
+
+            def start_clock() -> None:
+                faulthandler.dump_traceback_later(0.9 * job["timeout"], file=stack)
+                with (folder / STARTED).open("ab") as started:
+                    started.write(b".")
+
+            start_clock()
+            if "observation" in job:
+                result = find_lines(job)
+            else:
+                train = partial(speedrun_weights.train, job=job, folder=folder, alive=start_clock)
+                result = observe(job, called, folder / DEFINED, train if "seeds" in job else None)
             (folder / RESULT).write_text(dumps(result), encoding="utf-8")
             status = 0
     except BaseException:

@@ -15,7 +15,7 @@ from hosgdlab.instructor.grading.statements import Statement
 MAX_VERSIONS = 20
 # Readings of a notebook that give the same code are one version. This many are looked at.
 _MAX_READINGS = 400
-_CHECKER = r"\b(?:checker|exercises)\b"  # The packages that know the right answers.
+_CHECKER = r"\b(?:checker|exercises|speedrun)\b"  # The packages that know answers and data.
 # What the runner gets: `answer` is a name, and `steps` holds each statement's line and source.
 AnswerCode = dict[str, Any]
 
@@ -185,8 +185,14 @@ class _Search:
             more = self._readings([(name, s) for name, s, how in others if how == offered])
             kept += [replace(v, offered=offered) for v in itertools.islice(more, _MAX_READINGS)]
         found = _distinct(kept)
-        complete = sum(v.offered for v in found) <= MAX_VERSIONS and len(readings) < _MAX_READINGS
-        return sorted(found[:MAX_VERSIONS], key=lambda version: not version.is_attempt), complete
+        most = most_versions(self.exercise)
+        complete = sum(v.offered for v in found) <= most and len(readings) < _MAX_READINGS
+        return sorted(found[:most], key=lambda version: not version.is_attempt), complete
+
+
+def most_versions(exercise: GradedExercise) -> int:
+    """Return how many versions of an answer are tried. A speedrun's take a minute each."""
+    return 3 if exercise.is_speedrun else MAX_VERSIONS
 
 
 def _distinct(versions: list[Version]) -> list[Version]:
@@ -201,5 +207,5 @@ def _distinct(versions: list[Version]) -> list[Version]:
 def find_versions(
     notebook: Notebook, exercise: GradedExercise, lesson: Assignment
 ) -> tuple[list[Version], bool]:
-    """Return up to `MAX_VERSIONS` versions of an answer, and whether the notebook has no more."""
+    """Return up to `most_versions` versions of an answer, and whether the notebook has no more."""
     return _Search(notebook, exercise, lesson).versions()

@@ -12,6 +12,7 @@ from hosgdlab.racing.fast_fit.compile_cache_key import is_dense
 from hosgdlab.racing.fast_fit.tensorflow_graphs import (
     divides_a_counter,
     draws_from_a_seed,
+    factorises,
     graph_digest,
     is_repeatable,
 )
@@ -59,7 +60,7 @@ def _gains_from_xla(model: keras.Model, step: Any) -> bool:
         return False
     rate = innermost(model.optimizer).learning_rate
     counters = [v.value for v in model.optimizer.variables if v.shape == () and v is not rate]
-    return not (draws_from_a_seed(step) or divides_a_counter(step, counters))
+    return not (draws_from_a_seed(step) or factorises(step) or divides_a_counter(step, counters))
 
 
 class _Compiled:

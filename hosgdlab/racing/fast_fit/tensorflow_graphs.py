@@ -29,6 +29,11 @@ def draws_from_a_seed(step: Any) -> bool:
     return any(op.startswith("Stateless") and op not in _CONTROL for op in _operations(step))
 
 
+def factorises(step: Any) -> bool:
+    """Say whether a step factorises a matrix, which XLA does many times more slowly on a CPU."""
+    return bool({"SelfAdjointEigV2", "Svd", "Qr"} & _operations(step))
+
+
 def graph_digest(step: Any, state: list[Any]) -> str | None:
     """Hash what a step computes, whatever its parts are called.
 
