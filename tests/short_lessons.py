@@ -15,7 +15,12 @@ FEWER = {
         "1300": "100",
     },
     "08": {"range(1, 6)": "range(1, 3)", "range(-4, 2)": "(-2, 0)", "range(-1, 4)": "(0, 1)"},
+    "13": {"(0.4, 1, 2.5)": "(1,)", "np.arange(6)": "np.arange(3)", "length=1500": "length=20"},
+    "14": {"starter}, seed": 'starter}, "dense", 2, seed', "repeats=5": "repeats=2"},
 }
+
+
+SMALLER = {"13": "steps, repeats, width, widths = 10, 1, 16, [16, 32]"}
 
 
 def few_images(folder):
@@ -38,7 +43,7 @@ def shortened(path, folder):
     (cell,) = tagged(notebook, "parameters")
     cell.source = cell.source.replace('dataset = "sample"', f"dataset = {few_images(folder)!r}")
     cell.source = cell.source.replace('text = "sample"', f"text = {few_passages(folder)!r}")
-    cell.source += "\nepochs, batch_size = 1, 1000"
+    cell.source += "\nepochs, batch_size = 1, 1000\n" + SMALLER.get(path.name[:2], "")
     for other in notebook.cells:
         if other.cell_type == "code" and other is not cell:
             for long, short in FEWER.get(path.name[:2], {}).items():

@@ -35,9 +35,9 @@ class Setting(NamedTuple):
 
 
 SETTINGS = {
-    "dense": Setting(0.008, 0.9, 0.95, 0.05, 0.6, 0.05, 0.7),
-    "convolutional": Setting(0.008, 0.9, 0.95, 0.05, 0.6, 0.05, 0.7),
-    "transformer": Setting(0.04, 0.9, 0.95, 0.05, 0.6, 0.05, 0.7),
+    "dense": Setting(0.019, 0.77, 0.7, 0.23, 0.44, 0.4, 1.0),
+    "convolutional": Setting(0.012, 0.67, 0.9963, 0.0041, 0.49, 0.021, 0.18),
+    "transformer": Setting(0.026, 0.53, 0.86, 0.004, 0.52, 0.051, 0.65),
 }
 
 

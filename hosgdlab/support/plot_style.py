@@ -27,6 +27,7 @@ _SOLVERS: tuple[tuple[str, Line], ...] = (
     (r"\blion", (GREEN, "-.")),
     (r"lookahead", (SKY, "-")),
     (r"muon", (BLACK, "-")),
+    (r"shampoo", (RED, "-.")),
     (r"nesterov", (PINK, "-.")),
     (r"momentum|heavy", (ORANGE, "-")),
     (r"adagrad", (GREY, "-.")),

@@ -4,9 +4,9 @@ from hosgdlab import add_prediction
 
 add_prediction(
     "spread_of_singular_values",
-    10,
+    30,
     "A layer's inputs have much in common, and so do its errors. A few directions carry both.",
-    choices=[1, 3, 10, 100],
+    choices=[1.5, 5, 30, 1000],
 )
 add_prediction(
     "shampoo_without_memory",
@@ -15,10 +15,10 @@ add_prediction(
     choices=[0, 0.5, 1],
 )
 add_prediction(
-    "best_on_a_transformer",
-    "Muon",
-    "It leads on every seed, by far more than the seeds differ among themselves.",
-    choices=["Momentum", "AdamW", "Muon", "Shampoo"],
+    "adamws_neighbour",
+    "Momentum",
+    "At this size, a rate for each weight gains less than a step that suits the whole matrix.",
+    choices=["Momentum", "Muon"],
 )
 add_prediction(
     "muon_rate_and_width",

@@ -8,8 +8,8 @@ from hosgdlab.instructor.grading.limits import Limits
 from hosgdlab.instructor.grading.outcome import Outcome, outcome
 from hosgdlab.speedrun.scoring import OUT_OF_TIME, Runs
 
-# The reference entry's score is about twice this. Training outside the given steps would get here.
-_TOO_GOOD = 0.3
+# The reference entry scores about 0.5. Trained weights, or steps on the side, would get below this.
+_TOO_GOOD = 0.2
 
 
 def runs(losses: list[list[float]], result: dict[str, Any] | None, failure: Outcome) -> Runs:

@@ -1,0 +1,38 @@
+# The gradient's singular values, and the two polynomials.
+assert 13 < sigma[0] / np.median(sigma) < 170
+assert np.linalg.cond(noise) < 10
+
+
+def band(rounds, polynomial):
+    explorer.controls["rounds"].value, explorer.controls["polynomial"].value = rounds, polynomial
+    words = explorer.outcome.rstrip(".").split()
+    return float(words[-3]), float(words[-1])
+
+
+assert band(20, "classical")[0] > 0.95 and band(10, "classical")[0] < 0.6
+assert band(7, "Muon's")[0] > 0.6 and band(20, "Muon's") < (0.75, 0) and band(20, "Muon's")[1] > 1.1
+
+# Shampoo without memory.
+assert cosines["spectral steepest descent"] > 0.999 and cosines["Muon"] > 0.95
+assert max(cosines["SGD"], cosines["AdamW"]) < 0.7
+
+# The race: no best rate at an edge, and two groups.
+assert sweep.best == middles
+last = {n: [r.history["val_loss"][-1] for r in runs] for n, runs in race.by_solver().items()}
+momentum, adamw, muon, shampoo = map(np.mean, last.values())
+assert max(last["Muon"] + last["Shampoo"]) + 0.04 < min(last["AdamW"] + last["Momentum"])
+assert abs(muon - shampoo) < 0.015 and abs(muon - 1.80) < 0.015 and abs(adamw - 1.87) < 0.015
+assert 0.01 < momentum - adamw < 0.06 and momentum - adamw < adamw - muon
+drops = -np.diff(np.mean([run.history["val_loss"] for run in race.runs], axis=0))
+assert drops[6] > drops[4]
+assert real_share["Muon"] + real_share["Shampoo"] > real_share["AdamW"] + real_share["Momentum"]
+
+# The width.
+falls = {title: rates[0] / rates[-1] for title, rates in best.items()}
+assert 6 < falls["AdamW, one rate"] < 14 and 2 < falls["Muon, one rate"] < 4.5
+at_best = curves["AdamW, one rate"][0].argmin()
+assert np.argmax([losses[at_best] for losses in curves["AdamW, one rate"]]) == 2
+for name in solvers:
+    title = f"{name}, a rate for each layer"
+    assert best[title].max() / best[title].min() < 1.5
+    assert (np.diff([losses[at_best] for losses in curves[title]]) < 0).all()
