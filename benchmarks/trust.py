@@ -34,15 +34,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--notebooks", type=int, default=1000)
     parser.add_argument("--first-seed", type=int, default=10_000)
-    parser.add_argument("--lessons", default="", metavar="01,02", help="run only their shares")
+    parser.add_argument("--lessons", default="", metavar="01,02", help="default: all")
     options, counts = parser.parse_args(), Counter[str]()
     seeds = range(options.first_seed, options.first_seed + options.notebooks)
-    for number, lesson in enumerate(LESSONS):
-        if options.lessons and lesson.name[:2] not in options.lessons.split(","):
-            continue
+    lessons = [p for p in LESSONS if p.name[:2] in (options.lessons or p.name[:2]).split(",")]
+    for number, lesson in enumerate(lessons):
         with tempfile.TemporaryDirectory() as name:
             (folder := Path(name, "class")).mkdir()
-            own = seeds[number :: len(LESSONS)]
+            own = seeds[number :: len(lessons)]
             for seed in own:
                 (folder / f"right{seed}.ipynb").write_bytes(edited(lesson, seed))
             for seed in own[::10]:
