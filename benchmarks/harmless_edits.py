@@ -93,7 +93,8 @@ def spoiled(source: str) -> str:
         *(("total / len(x)", "total"), ("min(wanted,", "max(wanted,"), ("(2 * h)", "h")),
         *(("curvature < 0", "False"), ("0.25 * lr", "0.5 * lr"), ("= -slopes", "= slopes")),
         *(("slope**2", "slope"), ("max(norm, limit)", "max(norm, 1e-9)"), ("> 0.95", "> 2")),
-        ("run.rate = 0.08", "run.rate = 8"),
+        *(("run.rate = 0.08", "run.rate = 8"), ("-u @ vt", "u @ vt"), ("a * x", "x")),
+        *(("(k + 1) / self.warmup", "k / self.warmup"), ("widening**0.5", "widening")),
     ):
         if right in source:
             return source.replace(right, wrong)

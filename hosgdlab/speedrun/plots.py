@@ -60,7 +60,8 @@ def plot_scores(standings: Mapping[str, Standing]) -> Figure:
     """Draw each entry's score with its 95% interval, beside the thresholds for points."""
     figure = Figure(figsize=(9, 1.3 + 0.24 * len(standings)), layout="constrained")
     ax, scores = figure.subplots(), np.array([one.score for one in standings.values()])
-    bars = np.abs(np.transpose([one.interval for one in standings.values()]) - scores)
+    ends = np.transpose([one.interval for one in standings.values()])
+    bars = np.abs(ends - scores)
     ax.errorbar(scores, range(len(scores)), xerr=bars, fmt="o", color=style.BLUE, capsize=3)
     ax.axvline(1, color=style.BLACK, linestyle=":")
     ax.set(xscale="log", ylim=(len(scores) - 0.4, -0.6))
@@ -68,7 +69,7 @@ def plot_scores(standings: Mapping[str, Standing]) -> Figure:
     ticks = [0.25, 0.5, *(most for most, _ in THRESHOLDS), 2.5, 5]
     ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     ax.set_xticks([], minor=True)
-    ax.set_xlim(min(0.45, 0.85 * scores.min()), max(1.7, 1.15 * scores.max()))
+    ax.set_xlim(min(0.45, 0.95 * ends.min()), max(1.5, 1.05 * ends.max()))
     ax.set_yticks(range(len(scores)), map(style.literal, standings))
     style.tidy(ax)
     return figure

@@ -39,8 +39,11 @@ def summary(error: BaseException) -> str:
 
 def is_blank(error: BaseException) -> bool:
     """Say whether `error` is the NotImplementedError that stands in an exercise's gap."""
-    frames = traceback.extract_tb(error.__traceback__)
-    return isinstance(error, NotImplementedError) and is_users_file(frames[-1].filename)
+    if not isinstance(error, NotImplementedError):
+        return False
+    # TensorFlow raises one too, for NumPy on a tensor, and `fit` hides TensorFlow's own frames.
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    return is_users_file(last.filename) and (not error.args or "raise" in (last.line or ""))
 
 
 def _keras2_advice(error: BaseException) -> str:

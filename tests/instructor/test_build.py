@@ -10,8 +10,10 @@ import pytest
 from helpers import LESSONS, ROOT
 from hosgdlab.checker.catalogue import BUILT_IN
 from hosgdlab.cli import main
+from hosgdlab.instructor.lessons import solutions
 from hosgdlab.instructor.questions import read_questions
 
+README = (ROOT / "README.md").read_text(encoding="utf-8")
 LESSON = "03_your_own_solver.ipynb"
 
 
@@ -50,6 +52,17 @@ def test_lessons_keep_the_conventions():
                 above = "\n".join(c.source for c in cells[: cells.index(cell)])
                 assert re.findall(r"### Exercise.*, (\d+) points?\)", above)[-1] == match[2]
     assert sorted(exercises) == sorted(BUILT_IN)
+
+
+def test_the_course_asks_for_as_much_work_as_it_promises():
+    cells = [c for name in LESSONS for c in nbformat.read(ROOT / "solutions" / name, 4).cells]
+    answers = [solutions(c.source) for c in cells if c.source.startswith("# exercise:")]
+    lines = [line for text in answers for line in text.splitlines() if re.match(r' *[^ #"]', line)]
+    questions = [c for c in cells if c.source.startswith("<!-- question:")]
+    counts = (
+        f"{len(answers)} checked exercises, about {round(len(lines), -1)} lines of code to write"
+    )
+    assert f"{counts}, and {len(questions)} written questions" in " ".join(README.split())
 
 
 def test_the_students_version_has_gaps_and_no_answers(course):

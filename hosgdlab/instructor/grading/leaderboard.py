@@ -20,6 +20,11 @@ COLUMNS = ["rank", "student", "score", "low", "high", *_WORKLOADS, "missed", "se
 MOST_DRAWN = 60
 
 
+def _steps(one: Standing) -> list[str]:
+    means = {w.name: f"{row.mean():.0f}" for w, row in zip(one.workloads, one.steps, strict=True)}
+    return [means.get(name, "") for name in _WORKLOADS]
+
+
 @dataclass(frozen=True)
 class _Entry:
     name: str
@@ -30,12 +35,8 @@ class _Entry:
         if (one := self.standing) is None:
             return [rank, self.name, *[""] * (len(COLUMNS) - 3), self.status]
         scores = (f"{value:.3f}" for value in (one.score, *one.interval))
-        means = {
-            w.name: f"{row.mean():.0f}" for w, row in zip(one.workloads, one.steps, strict=True)
-        }
-        steps = (means.get(name, "") for name in _WORKLOADS)
         rest = [int(one.misses.sum()), f"{one.seconds:.1f}", self.status]
-        return [rank, self.name, *scores, *steps, *rest]
+        return [rank, self.name, *scores, *_steps(one), *rest]
 
 
 def _entry(out: Path, row: Row, name: str) -> _Entry:
@@ -66,15 +67,19 @@ def write(out: Path, rows: list[Row], title: str, aliases: dict[str, str]) -> No
     places = [*ranks([*ranked.values()]), *[""] * (len(entries) - len(ranked))]
     table = [entry.cells(place) for entry, place in zip(entries, places, strict=True)]
     write_if_changed(out / "leaderboard.csv", csv_text([COLUMNS, *table]))
-    drawn = {
-        f"{n}. {name[:30]}": one for n, (name, one) in enumerate([*ranked.items()][:MOST_DRAWN], 1)
-    }
+    labels = (
+        f"{place}. {name[:60]}" for place, name in zip(places[:MOST_DRAWN], ranked, strict=False)
+    )
+    drawn = dict(zip(labels, ranked.values(), strict=False))
+    if example := next(iter(ranked.values()), None):
+        baseline = Standing(example.workloads, example.baseline, example.baseline)
+        table.append(["", "The baseline", "1", "", "", *_steps(baseline), "", "", ""])
     figures = [plots.plot_scores(drawn), plots.page_figure(drawn, most=4)] if drawn else []
     page = html.render(
         "instructor/templates/leaderboard.html",
         title=title,
         table=table,
-        example=next(iter(ranked.values()), None),
+        example=example,
         figures=[base64.b64encode(png(figure)).decode() for figure in figures],
         left_out=len(ranked) - len(drawn),
         thresholds=THRESHOLDS,
