@@ -18,7 +18,7 @@ from hosgdlab.speedrun.baseline import SETTINGS, Setting, baseline
 from hosgdlab.speedrun.losses import validation_loss
 from hosgdlab.speedrun.scoring import Standing, ranks, steps_to_target
 from hosgdlab.speedrun.training import create_model
-from hosgdlab.speedrun.workloads import WORKLOADS, variation
+from hosgdlab.speedrun.workloads import WORKLOADS, draw_seeds, variation
 
 DENSE = WORKLOADS[0]  # 12 steps between checkpoints, 240 in all, and a target of 0.55.
 
@@ -91,6 +91,10 @@ def test_the_baseline_is_the_winner_of_the_published_search():
         assert setting == tuple(float(winner[name]) for name in Setting._fields)
 
 
+def test_more_repeats_add_seeds_and_replace_none():
+    assert draw_seeds(7, 5)[:3] == draw_seeds(7, 3) != draw_seeds(8, 3)
+
+
 def test_a_variation_is_never_a_workload_that_students_have():
     drawn = {variation(seed) for seed in range(300)}
     assert {one.kind for one in drawn} == {*SETTINGS}
@@ -105,6 +109,7 @@ def test_a_trial_repeats_stops_at_the_target_and_reports_divergence():
     assert same.score == 1
     assert all(run[-1] < 0.55 < min(run[:-1]) + 1e-4 for run in same.runs["dense"]["losses"])
     assert wild.steps.tolist() == [[720, 720]]
+    assert found.against("wild").standings["same"].score == pytest.approx(1 / wild.score)
     assert '"wild": On the dense workload, a run diverged' in found.table()
     assert [line.get_label() for line in found.plot().axes[0].lines][:5:2] == ["baseline", *entries]
 

@@ -51,6 +51,11 @@ MISTAKES = [
         {_HIDDEN: "w.ndim == 2"},
     ),
     Mistake(
+        "wrong_variables",
+        "Only the first block gets your matrix rule. A transformer may have any number of them.",
+        {_HIDDEN: '(is_hidden(name, w.shape) and "block1" in name)'},
+    ),
+    Mistake(
         "other_optimizer",
         "Every variable gets AdamW's step. Does your test for a hidden matrix ever hold? Its name "
         'is a whole path, such as "block1_up/kernel".',

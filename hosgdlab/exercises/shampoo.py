@@ -1,10 +1,14 @@
 """Shampoo: a hidden matrix's step, shrunk on each side by the gradients that have gone before."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from hosgdlab import Mistake, Values, add_optimizer_exercise
+from hosgdlab.checker.exercise import EXERCISES
+from hosgdlab.checker.faults import Observation, attempt
+from hosgdlab.checker.verdict import Requirement, Verdict, right_rule
 from hosgdlab.exercises import _matrices, adamw
 from hosgdlab.exercises._matrices import is_hidden
 
@@ -115,3 +119,37 @@ add_optimizer_exercise(
         "Rounding can make an eigenvalue slightly negative. Raise it to 0 before you add ε.",
     ],
 )
+_RULE = EXERCISES["shampoo"]
+
+
+def _stays_finite(answer: Any) -> bool:
+    """Take a step on a gradient of rank one, whose other eigenvalues are rounding errors."""
+    import keras
+
+    with keras.name_scope("block1_up"):
+        w = keras.Variable(np.zeros((16, 24), "float32"), name="kernel")
+    g = keras.ops.array(np.outer(np.arange(1, 17) / 7, np.arange(1, 25) / 3), "float32")
+    answer(learning_rate=0.1, gamma=0.9, weight_decay=0.0, rho=0.9, epsilon=1e-12).apply([g], [w])
+    return bool(np.isfinite(w.numpy()).all())
+
+
+def probe(answer: Any, seed: int) -> Observation:
+    """Run the usual trials. Their ε is too large to show a missing guard, so try that too."""
+    seen = _RULE.probe(answer, seed)
+    return seen | {"finite": attempt(lambda: _stays_finite(answer))}
+
+
+def judge(observation: Observation, seed: int) -> Verdict:
+    """Ask one more thing of a right rule than Keras does."""
+    if not (verdict := _RULE.judge(observation, seed)).needs:
+        return verdict
+    advice = (
+        "With ε = 1e-12 and a gradient of rank one, your step is not finite. An eigenvalue that "
+        "should be 0 comes out below it. Raise it to 0 first, and add ε afterwards."
+    )
+    failure = () if observation["finite"].get("path") else ("not_finite", advice)
+    judged = right_rule("shampoo", [*verdict.needs, Requirement("survives rounding", *failure)])
+    return replace(judged, convention=verdict.convention, comparison=verdict.comparison)
+
+
+EXERCISES["shampoo"] = replace(_RULE, probe=probe, judge=judge)

@@ -24,14 +24,16 @@ def _draw(ax: Axes, workload: Workload, runs: list[list[float]], label: str, **l
         ax.plot(steps, shown, label="" if number else style.literal(label), **line)
 
 
-def plot_runs(standings: Mapping[str, Standing], ax: Any = None, most: int = 18) -> Figure:
+def plot_runs(
+    standings: Mapping[str, Standing], ax: Any = None, most: int = 18, rival: str = "baseline"
+) -> Figure:
     """Draw a line for every run. The first `most` entries are coloured, and the others faint."""
     first = next(iter(standings.values()))
     count = len(first.workloads)
     figure, panels = style.canvas(ax, 1, count, (3 + 2.8 * count, 3.6))
     for panel, workload in zip(panels, first.workloads, strict=True):
         runs = first.baseline[workload.name]["losses"]
-        _draw(panel, workload, runs, "baseline", color="#555555", linestyle=":", linewidth=1.3)
+        _draw(panel, workload, runs, rival, color="#555555", linestyle=":", linewidth=1.3)
         for n, (label, standing) in enumerate(standings.items()):
             runs = standing.runs[workload.name]["losses"]
             if n < most:

@@ -1,7 +1,7 @@
 """A trial of some entries against the baseline, in this process."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -58,11 +58,20 @@ class TimeTrial:
     """What `time_trial` returns. `standings` has each label's `score`, `interval` and `steps`."""
 
     standings: dict[str, Standing]
+    rival: str = "baseline"
+
+    def against(self, label: str) -> "TimeTrial":
+        """Score the other entries against this one, seed by seed, and not against the baseline."""
+        if label not in self.standings or len(self.standings) < 2:
+            raise LabError(f"Name one of two or more entries. This trial has {[*self.standings]}.")
+        others, runs = dict(self.standings), self.standings[label].runs
+        del others[label]
+        return TimeTrial({n: replace(one, baseline=runs) for n, one in others.items()}, label)
 
     def table(self) -> Table:
         """Return each entry's score, and its mean steps to each target."""
         first = next(iter(self.standings.values()))
-        everyone = {"baseline": Standing(first.workloads, first.baseline, first.baseline)}
+        everyone = {self.rival: Standing(first.workloads, first.baseline, first.baseline)}
         rows = [["Entry", "Score", "95% interval", *(w.name for w in first.workloads), "Seconds"]]
         notes = ["Each workload's column has the mean steps to its target. Lower is better."]
         for label, one in [*everyone.items(), *self.standings.items()]:
@@ -79,7 +88,7 @@ class TimeTrial:
         """Draw every run's validation loss. `ax` takes one matplotlib axes for each workload."""
         from hosgdlab.speedrun.plots import plot_runs
 
-        return plot_runs(self.standings, ax)
+        return plot_runs(self.standings, ax, rival=self.rival)
 
     def __repr__(self) -> str:
         return str(self.table())
@@ -108,7 +117,8 @@ def time_trial(
     Args:
         entries: maps a label to a function `(variables, steps)` that returns a Keras optimizer.
         workloads: some of "dense", "convolutional" and "transformer". By default, all.
-        repeats: the runs on each workload, each from its own first weights and batches.
+        repeats: the runs on each workload, each from its own first weights and batches. Two are
+            too few for a useful interval.
         seed: decides those. With the defaults, the runs are those of `check("speedrun", ...)`.
     """
     if not (isinstance(entries, Mapping) and entries and all(map(callable, entries.values()))):

@@ -76,8 +76,9 @@ def variation(seed: int) -> Workload:
 
 
 def draw_seeds(seed: int | list[int], count: int) -> list[int]:
-    """Return the seeds of `count` runs."""
-    return [int(n) for n in np.random.default_rng(seed).choice(2**31 - 1, count, replace=False)]
+    """Return the seeds of `count` runs. A larger count adds to those of a smaller one."""
+    first = int(np.random.default_rng(seed).integers(2**30))
+    return [*range(first, first + count)]
 
 
 @cache

@@ -155,6 +155,8 @@ def test_each_mistake_in_newton_schulz_gets_its_own_advice():
     ("name", "mistake", "edit"),
     [
         ("newton_schulz", "numpy_on_tensor", ("ops.norm(g)", "np.linalg.norm(g)")),
+        ("shampoo", "not_finite", ("ops.maximum(values, 0.0)", "values")),
+        ("muon", "wrong_variables", ('"block"', '"block1"')),
         ("muon", "wrong_variables", ('name.startswith("block") and ', "")),
         (
             "shampoo",

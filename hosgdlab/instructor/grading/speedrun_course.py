@@ -17,6 +17,12 @@ _BASELINE = {
 }
 
 
+def with_target(varied: Workload, baseline: dict[str, Any]) -> Workload:
+    """Give a variation the lowest target that all the baseline's runs meet in 3/5 of the budget."""
+    lowest = [min(losses[: CHECKPOINTS * 3 // 5]) for losses in baseline["losses"]]
+    return replace(varied, target=round(max(lowest) + 0.0005, 3))
+
+
 def lay_out(pool: Pool, threads: Executor, cache: Path, seed: int) -> dict[str, Any]:
     """Return the "workloads", "seeds" and "baseline" of the class. `cache` keeps them."""
     if known := stored.load(cache).get("course"):
@@ -35,10 +41,8 @@ def lay_out(pool: Pool, threads: Executor, cache: Path, seed: int) -> dict[str, 
 
     print("Running the speedrun's baseline on this class's seeds.", flush=True)
     workloads = [*WORKLOADS, variation(seed)]
-    *_, varied = runs = list(threads.map(run, workloads))
-    # The target is the lowest that all the baseline's runs meet in three fifths of the budget.
-    lowest = [min(losses[: CHECKPOINTS * 3 // 5]) for losses in varied["losses"]]
-    workloads[-1] = replace(workloads[-1], target=round(max(lowest) + 0.0005, 3))
+    runs = list(threads.map(run, workloads))
+    workloads[-1] = with_target(workloads[-1], runs[-1])
     baseline = {workload.name: found for workload, found in zip(workloads, runs, strict=True)}
     course = {"workloads": [*map(asdict, workloads)], "seeds": seeds, "baseline": baseline}
     stored.save(cache, course=course)
