@@ -41,6 +41,13 @@ def _build(arguments: argparse.Namespace) -> int:
     return 0 if build(Path.cwd(), *options) else 1
 
 
+def _book(arguments: argparse.Namespace) -> int:
+    from hosgdlab.instructor.book.site import book
+
+    book(Path.cwd(), arguments.out, arguments.lessons, arguments.timeout, arguments.jobs)
+    return 0
+
+
 def _grade(arguments: argparse.Namespace) -> int:
     from hosgdlab.instructor.grading.grade import grade
     from hosgdlab.instructor.grading.limits import Limits
@@ -97,6 +104,15 @@ def _add_grade(grade: argparse.ArgumentParser) -> None:
     option("--no-fork", action="store_true", help="start each process afresh, as on Windows")
     option("--aliases", action="store_true", help="hide the names on the speedrun's leaderboard")
     option("--scheduler", metavar="ADDRESS", help="send the answers to this Dask scheduler")
+
+
+def _add_book(book: argparse.ArgumentParser) -> None:
+    book.set_defaults(run=_book, resumes=True)
+    option, each = book.add_argument, "for each lesson; default: %(default)s"
+    option("--out", type=Path, required=True, metavar="DIR", help="the site's folder")
+    option("--lessons", default="", metavar="01,02", help="only the lessons with these numbers")
+    option("--timeout", type=float, default=3600, metavar="SECONDS", help=each)
+    option("--jobs", type=int, default=1, metavar="N", help="lessons at a time; default: 1")
 
 
 def _add_term(term: argparse.ArgumentParser) -> None:
@@ -164,6 +180,7 @@ def _parser() -> argparse.ArgumentParser:
     option("--lessons", default="", metavar="01,02", help="only the lessons with these numbers")
     option("--force", action="store_true", help="replace notebooks that someone has worked in")
 
+    _add_book(commands.add_parser("book", help="build the course's site, with slides"))
     _add_grade(commands.add_parser("grade", help="grade a class: points, feedback, a report"))
     _add_term(commands.add_parser("term", help="total several lessons' grades for each student"))
     _add_run(commands.add_parser("run", help="run lessons over a grid of parameters"))

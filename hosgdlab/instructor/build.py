@@ -1,7 +1,9 @@
 """`hosgdlab build`: everything that is generated from solutions/."""
 
+import copy
 import re
 from pathlib import Path
+from typing import Any
 
 import nbformat
 
@@ -25,7 +27,8 @@ through the lessons in order. If something fails, `python start.py doctor` says 
 """
 
 
-def _course_root(start: Path) -> Path:
+def course_root(start: Path) -> Path:
+    """Return the folder at or above `start` that has the solutions."""
     for folder in (start, *start.parents):
         if any(folder.glob("solutions/*.ipynb")):
             return folder
@@ -34,7 +37,7 @@ def _course_root(start: Path) -> Path:
     )
 
 
-def _chosen(root: Path, numbers: str) -> list[Path]:
+def chosen_lessons(root: Path, numbers: str) -> list[Path]:
     """Return the lessons with these numbers, as in "01,3", or all of them."""
     paths = sorted(root.glob("solutions/[0-9]*.ipynb"))
     known = {path: re.split(r"\D", path.name)[0].lstrip("0") for path in paths}
@@ -44,18 +47,25 @@ def _chosen(root: Path, numbers: str) -> list[Path]:
     return [p for p in paths if not wanted or known[p] in (n.lstrip("0") for n in wanted)]
 
 
+def students_copy(lesson: Any, name: str, repository: colab.Repository) -> Any:
+    """Bring the lesson's generated cells up to date, and return the notebook to hand out."""
+    colab.refresh(lesson, repository)
+    plan.refresh(lesson, name)
+    questions.read_questions(lesson, name)  # A faulty one would hand out its answer.
+    colab.add_badge(badged := copy.deepcopy(lesson), repository.badge(f"notebooks/{name}"))
+    return lessons.student_version(badged, name)
+
+
 def _generated(root: Path, numbers: str) -> dict[Path, bytes]:
     files, repository = {}, colab.read_repository(root)
     for path in sorted(root.glob("colab/*.ipynb")):
         if colab.refresh(notebook := lessons.read_notebook(path), repository):
             files[path.relative_to(root)] = nbformat.writes(notebook) + "\n"
-    for path in _chosen(root, numbers):
+    for path in chosen_lessons(root, numbers):
         lesson = lessons.read_notebook(path)
         if colab.refresh(lesson, repository) | plan.refresh(lesson, path.name):
             files[path.relative_to(root)] = nbformat.writes(lesson) + "\n"
-        questions.read_questions(lesson, path.name)  # A faulty one would hand out its answer.
-        colab.add_badge(lesson, repository.badge(f"notebooks/{path.name}"))
-        student = lessons.student_version(lesson, path.name)
+        student = students_copy(lesson, path.name, repository)
         files[Path("notebooks", path.name)] = nbformat.writes(student) + "\n"
         files |= {Path("solutions", n): t for n, t in lessons.modules(lesson, path.name).items()}
     return {path: text.encode() for path, text in files.items()}
@@ -112,7 +122,7 @@ def build(
     numbers: str = "",
 ) -> bool:
     """Write the generated files, or with `check` only say whether they are up to date."""
-    root = _course_root(start.resolve())
+    root = course_root(start.resolve())
     files, target = _generated(root, numbers), root
     if out is not None:
         files, target = _handout(root, files), out.expanduser().resolve()

@@ -15,6 +15,7 @@ from hosgdlab.support.files import decode
 
 # The address goes into code and Markdown, so it may hold nothing that either would act on.
 _ADDRESS = re.compile(r"(https://[\w.-]+(:\d+)?|file://)(/[\w.~%+-]+)+", re.ASCII)
+_COLAB = "https://colab.research.google.com"
 _INSTALL = """\
 # @title Install the lab if it is missing, as it is on Colab
 import importlib.util
@@ -54,15 +55,15 @@ class Repository:
             _INSTALL.format(address=pinned), id="install", metadata=metadata
         )
 
+    def colab(self, path: str) -> str:
+        """Return the address that opens a notebook in Colab, which can read GitHub alone."""
+        project = re.fullmatch(r"https://github\.com/([^/]+/[^/]+?)(\.git)?", self.address)
+        return f"{_COLAB}/github/{project[1]}/blob/{self.branch}/{quote(path)}" if project else ""
+
     def badge(self, path: str) -> str:
-        """Return Markdown that opens a notebook in Colab, which can read GitHub alone."""
-        if not (
-            project := re.fullmatch(r"https://github\.com/([^/]+/[^/]+?)(\.git)?", self.address)
-        ):
-            return ""
-        colab = "https://colab.research.google.com"
-        target = f"{colab}/github/{project[1]}/blob/{self.branch}/{quote(path)}"
-        return f"[![Open in Colab]({colab}/assets/colab-badge.svg)]({target})"
+        """Return Markdown that links to that address."""
+        target = self.colab(path)
+        return target and f"[![Open in Colab]({_COLAB}/assets/colab-badge.svg)]({target})"
 
 
 def read_repository(root: Path) -> Repository:

@@ -10,7 +10,7 @@ import numpy as np
 from hosgdlab.speedrun.workloads import Workload
 
 # The highest score that earns each share of the points.
-THRESHOLDS = ((0.75, 1.0), (0.9, 0.8), (1.1, 0.5), (1.3, 0.2))
+THRESHOLDS = ((0.65, 1.0), (0.85, 0.8), (1.1, 0.5), (1.3, 0.2))
 WORST = 3  # Budgets, for a run that is never better than guessing.
 # Student's t at 97.5%, for 1 to 4 degrees of freedom. A series serves for more.
 _T = (12.706, 4.303, 3.182, 2.776)

@@ -24,6 +24,19 @@ def someone_is_watching() -> bool:
     return bool((shell.parent_header or {}).get("content", {}).get("allow_stdin", False))
 
 
+def describe_figures() -> None:
+    """In a notebook, save each matplotlib figure with words for it, which HTML exports use."""
+
+    def words(figure: Any, **options: Any) -> tuple[dict[str, str], dict[str, str]]:
+        from hosgdlab.support.plot_style import describe
+
+        return {"text/plain": (text := describe(figure))}, {"alt": text}
+
+    if shell := kernel_shell():
+        formatter = shell.display_formatter.mimebundle_formatter
+        formatter.for_type_by_name("matplotlib.figure", "Figure", words)
+
+
 class Text(str):
     """A string that a notebook shows as it would be printed, without quotes."""
 

@@ -86,6 +86,18 @@ def png(figure: Figure, dpi: int = 100) -> bytes:
     return image.getvalue()
 
 
+def describe(figure: Figure) -> str:
+    """Return a figure's alternative text: its titles, what its axes measure, and its legends."""
+    panels, legends = [], [*figure.legends, *(ax.get_legend() for ax in figure.axes)]
+    for ax in figure.axes:
+        axes = " against ".join(filter(None, [ax.get_ylabel(), ax.get_xlabel()]))
+        panels.append(": ".join(filter(None, [ax.get_title(), axes])))
+    names = [text.get_text() for legend in filter(None, legends) for text in legend.get_texts()]
+    shown = f"It shows {'; '.join(dict.fromkeys(names))}" if names else ""
+    sentences = dict.fromkeys(filter(None, [figure.get_suptitle(), *panels, shown]))
+    return " ".join(f"{s[0].upper()}{s[1:]}.".replace("\n", " ") for s in sentences) or "A figure."
+
+
 class _ShownOnce(Figure):
     """A figure that a notebook shows once, even when it is also the value of the cell."""
 
@@ -95,8 +107,7 @@ class _ShownOnce(Figure):
 
         pyplot.close(self)
         # As metadata, since the Image of Colab's IPython 7 takes no `alt`.
-        title = self.get_suptitle() or self.axes[0].get_title()
-        display(Image(png(self), metadata={"alt": title}))
+        display(Image(png(self), metadata={"alt": describe(self)}))
 
 
 def canvas(

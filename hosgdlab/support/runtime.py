@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from hosgdlab.support.display import describe_figures
 from hosgdlab.support.errors import LabError, valid_seed, whole_number
 
 BACKENDS = ("tensorflow", "jax")
@@ -188,4 +189,5 @@ def setup(seed: int = 0, devices: int | None = None) -> None:
     import keras
 
     keras.utils.set_random_seed(seed)
+    describe_figures()
     print(f"Seed {seed}. {found}")

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from hosgdlab.instructor.grading import marks, records, typeset
+from hosgdlab.instructor import typeset
+from hosgdlab.instructor.grading import marks, records
 from hosgdlab.instructor.grading.assignment import Assignment
 from hosgdlab.instructor.grading.attempts import Student
 from hosgdlab.support import html

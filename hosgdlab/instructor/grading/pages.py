@@ -5,7 +5,7 @@ import statistics
 from collections import defaultdict
 from typing import Any
 
-from hosgdlab.instructor.grading import typeset
+from hosgdlab.instructor import typeset
 from hosgdlab.instructor.grading.assignment import Assignment
 from hosgdlab.instructor.grading.plot import plot_scores
 from hosgdlab.instructor.grading.rows import Row, points

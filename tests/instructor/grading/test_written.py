@@ -9,8 +9,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from classroom import LESSON, answered, as_bytes, grade_here, hand_in, with_questions
 from helpers import ROOT
+from hosgdlab.instructor import typeset
 from hosgdlab.instructor.build import build
-from hosgdlab.instructor.grading import typeset
 from hosgdlab.instructor.grading.assignment import read_assignment
 from hosgdlab.instructor.grading.cells import read_cells
 from hosgdlab.instructor.grading.written import find_answer, find_answers

@@ -33,14 +33,18 @@ def _written(element: Element) -> Markup:
     return Markup("<{0}{1}>{2}</{0}>").format(tag, attributes, inside)
 
 
+def mathml(tex: str, display: str, typed: str = "") -> Markup:
+    """Return a formula, "inline" or as a "block". Faulty TeX stays as it was `typed`."""
+    plain = re.sub(r"\\(begin|end)\{equation\*?\}", "", re.sub(r"\{align(ed)?\}", "{align*}", tex))
+    try:
+        return _written(convert_to_element(plain, display=display))
+    except Exception:  # The converter has no one class of error.
+        return escape(typed or tex)
+
+
 def _formula(found: re.Match[str]) -> Markup:
     tex = next(filter(None, found.group("block", "bracketed", "round", "environment", "inline")))
-    tex = re.sub(r"\\(begin|end)\{equation\*?\}", "", re.sub(r"\{align(ed)?\}", "{align*}", tex))
-    display = "inline" if found["inline"] or found["round"] else "block"
-    try:
-        return _written(convert_to_element(tex, display=display))
-    except Exception:  # The converter has no one class of error. Faulty TeX stays as it was typed.
-        return escape(found[0])
+    return mathml(tex, "inline" if found["inline"] or found["round"] else "block", found[0])
 
 
 def plain_text(text: str) -> Markup:
