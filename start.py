@@ -2,6 +2,7 @@
 
   python start.py race      race four solvers on the bundled sample
   python start.py lessons   open the lessons in JupyterLab
+  python start.py book      build the course's site; add --out site
   python start.py doctor    show versions, devices and data sets
   python start.py test      run every test
   python start.py quick     run the quick ones
@@ -25,6 +26,7 @@ PYTEST = ["python", "-m", "pytest", "-q", "-n", "3", "--maxschedchunk", "1"]
 TASKS = {
     "race": [(["python", "-m", "hosgdlab", "compare"], "")],
     "lessons": [(["python", "-m", "jupyterlab", "notebooks"], "")],
+    "book": [(["python", "-m", "hosgdlab", "book"], "")],
     "doctor": [(["python", "-m", "hosgdlab", "doctor"], "")],
     "test": [
         (PYTEST, "tensorflow"),
@@ -66,8 +68,8 @@ def main() -> int:
         print(__doc__)
         return 0 if task in ("-h", "--help") else 2
     sync = [find_uv(), "sync", "--frozen", "--inexact", "--extra", "all", "--project", str(ROOT)]
-    if task in ("race", "lessons", "doctor"):
-        sync.append("--no-dev")
+    if task in ("race", "lessons", "book", "doctor"):
+        sync += ["--no-dev", *["--extra", "book"] * (task == "book")]
     if (
         (3, 11) <= sys.version_info < (3, 15)
     ):  # Otherwise uv finds or fetches one that TensorFlow supports.

@@ -1,6 +1,6 @@
 """A student's first minutes, in JupyterLab and a real browser.
 
-Set HOSGDLAB_SCREENSHOT to a file name to keep a picture of the page.
+Set HOSGDLAB_SCREENSHOT to a file name to keep a picture of the playground.
 """
 
 import json
@@ -161,8 +161,7 @@ def test_answer_read_the_verdict_and_move_a_slider(page, exercise):
     sliders = page.locator(".noUi-handle")
     expect(sliders).to_have_count(4)
     if shot := os.environ.get("HOSGDLAB_SCREENSHOT"):
-        top, bottom = cells.nth(1).bounding_box(), cells.nth(3).bounding_box()
-        page.screenshot(path=shot, clip=top | {"height": bottom["y"] + bottom["height"] - top["y"]})
+        page.locator(".hosgdlab-panel").screenshot(path=shot)  # The cells above show an answer.
     before, pixels = picture.get_attribute("src"), picture.screenshot()
     sliders.first.hover()
     page.mouse.down()

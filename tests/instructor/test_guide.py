@@ -26,15 +26,15 @@ def test_an_exercise_of_ones_own_is_handed_out_and_graded(tmp_path):
     assert nbformat.reads(given, 4).cells[0].metadata.jupyter.source_hidden
     gap = "raise NotImplementedError"
     files = {
-        "right.ipynb": given.replace(gap, "return g / max(1, np.sqrt(g @ g) / limit)"),
-        "value.ipynb": given.replace(gap, "return np.clip(g, -limit, limit)"),
-        "edited.ipynb": given.replace(gap, "return g").replace("g * min(1,", "g * max(1, 0 *"),
+        "right.ipynb": given.replace(gap, "return w * np.maximum(1 - amount / abs(w), 0)"),
+        "value.ipynb": given.replace(gap, "return w - amount * np.sign(w)"),
+        "edited.ipynb": given.replace(gap, "return w").replace("abs(w) - amount", "abs(w)"),
     }
     hand_in(tmp_path / "class", files)
     grade(tmp_path / "class", tmp_path / "course/solutions/09_mine.ipynb", tmp_path / "out")
-    scores = {name: row["clip"] for name, row in grades(tmp_path / "out").items()}
+    scores = {name: row["shrink"] for name, row in grades(tmp_path / "out").items()}
     assert scores == {"right": "2", "value": "0", "edited": "0"}
-    assert "turns the gradient" in (tmp_path / "out/feedback/value.html").read_text("utf-8")
+    assert "crosses zero" in (tmp_path / "out/feedback/value.html").read_text("utf-8")
 
 
 @pytest.mark.backend

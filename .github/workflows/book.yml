@@ -1,0 +1,45 @@
+# Publishes the book on GitHub Pages. This workflow has not been run on GitHub.
+# To publish on every push, add `push: {branches: [main]}` under `on`.
+name: Book
+
+on:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: pages
+
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - name: Keep the runs of lessons that have not changed
+        uses: actions/cache@v4
+        with:
+          path: .cache/book
+          key: book-${{ github.sha }}
+          restore-keys: book-
+      - run: python start.py book --out site
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: site
+
+  publish:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - id: deployment
+        uses: actions/deploy-pages@v4
