@@ -44,9 +44,9 @@ WIDGET_CELLS = [
 
 
 @contextmanager
-def jupyterlab(tmp_path):
+def jupyterlab(tmp_path, theme="JupyterLab Light"):
     """Serve a folder, and yield a function from a notebook's name to its address."""
-    for name, values in SETTINGS.items():
+    for name, values in (SETTINGS | {"apputils-extension/themes": {"theme": theme}}).items():
         file = tmp_path / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(values))
@@ -109,6 +109,11 @@ def run(page, index, source=None):
     return cell.locator(".jp-OutputArea")
 
 
+def is_light_text(part):
+    colour = part.evaluate("part => getComputedStyle(part).color")
+    return min(map(float, re.findall(r"[\d.]+", colour)[:3])) > 200
+
+
 def dial(panel, label):
     return panel.locator(".hosgdlab-dial", has_text=label)
 
@@ -132,7 +137,7 @@ def exercise(tmp_path):
     wanted = r'exercise: nesterov\n|check\("nesterov"'
     lesson.cells = [imports, *(c for c in code if re.search(wanted, c.source)), playground]
     nbformat.write(lesson, tmp_path / "lesson.ipynb")
-    with jupyterlab(tmp_path) as address:
+    with jupyterlab(tmp_path, "JupyterLab Dark") as address:
         yield address("lesson.ipynb")
 
 
@@ -152,14 +157,19 @@ def test_answer_read_the_verdict_and_move_a_slider(page, exercise):
     expect(verdict.locator("img")).to_be_visible()
     expect(cells.nth(2)).not_to_contain_text("Traceback")
     expect(verdict.get_by_text("Hint 2 of 3")).to_be_hidden()
-    verdict.get_by_text("Hint 1 of 3").click()
+    verdict.get_by_text("Hint 1 of 3").press("Enter")
     expect(verdict.get_by_text("Hint 2 of 3")).to_be_visible()
+    verdict.get_by_text("Hint 2 of 3").press("Space")
+    expect(verdict.get_by_text("Hint 3 of 3")).to_be_visible()
+    assert is_light_text(verdict.get_by_text("Is the new value stored"))
 
     run(page, 3)
     picture = page.locator("img.widget-image")
     expect(picture).to_be_visible()
     sliders = page.locator(".noUi-handle")
     expect(sliders).to_have_count(4)
+    assert is_light_text(page.locator(".hosgdlab-panel .hosgdlab-outcome").first)
+    assert is_light_text(page.locator(".hosgdlab-panel input").first)
     if shot := os.environ.get("HOSGDLAB_SCREENSHOT"):
         page.locator(".hosgdlab-panel").screenshot(path=shot)  # The cells above show an answer.
     before, pixels = picture.get_attribute("src"), picture.screenshot()
