@@ -155,6 +155,44 @@ def usual_sweep(data: lab.Dataset) -> float:
     return _timed(sweep)
 
 
+def our_transformer(data: lab.Dataset) -> float:
+    """Time a thousand steps of lesson 13's transformer under AdamW, from 500 after compiling."""
+    import keras
+
+    train, valid = lab.load_characters().windows(16)
+    task = lab.Task(train, valid, lab.create_Transformer, epoch_size=250 * 32)
+    (run,) = lab.compare({"AdamW": keras.optimizers.AdamW(0.01)}, task, 3, 32, progress=False).runs
+    return 2 * (run.along("seconds")[-1] - run.along("seconds")[0])
+
+
+def pytorch_transformer(data: lab.Dataset) -> float:
+    """Time the same in PyTorch, with its own attention kernel and its fused AdamW."""
+    torch: Any = __import__("torch")
+    torch.set_flush_denormal(True)
+    nn, functional = torch.nn, torch.nn.functional
+    x, y = (torch.tensor(part).long() for part in lab.load_characters().windows(16)[0])
+    tokens, positions = nn.Embedding(32, 64), nn.Embedding(16, 64)
+    query, key, value, merge = (nn.Linear(64, 64, bias=False) for _ in range(4))
+    norm, last = nn.RMSNorm(64), nn.Sequential(nn.RMSNorm(64), nn.Linear(64, 32))
+    dense = nn.Sequential(nn.RMSNorm(64), nn.Linear(64, 128), nn.ReLU(), nn.Linear(128, 64, False))
+    parts = nn.ModuleList([tokens, positions, query, key, value, merge, norm, dense, last])
+    optimizer = torch.optim.AdamW(parts.parameters(), 0.01, weight_decay=0.004, fused=True)
+
+    def steps(count: int) -> None:
+        for rows in torch.randperm(len(x))[: 32 * count].split(32):
+            seen = norm(h := tokens(x[rows]) + positions.weight)
+            heads = (part(seen).view(32, 16, 4, 16).transpose(1, 2) for part in (query, key, value))
+            mixed = functional.scaled_dot_product_attention(*heads, is_causal=True)
+            h = h + merge(mixed.transpose(1, 2).reshape(32, 16, 64))
+            loss = functional.cross_entropy(last(h + dense(h)).flatten(0, 1), y[rows].flatten())
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
+
+    steps(250)
+    return 2 * _timed(lambda: steps(500))
+
+
 if __name__ == "__main__":
     contender, name, times = sys.argv[1:]
     loaded = lab.load_data(name)

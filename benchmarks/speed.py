@@ -9,6 +9,7 @@ Figures are medians over the rounds, and a ratio is the median of each round's o
 import argparse
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -35,6 +36,8 @@ def comparisons(dataset: str, backend: str) -> dict[str, tuple[Contender, Conten
     task, products = ("our_task", dataset, 1, backend), ("matrix_products", dataset, 1, "")
     small, large = (("ours", "sample", times, backend) for times in (1, 10))
     sweeps = ("our_sweep", "sample", 1, backend), ("usual_sweep", "sample", 1, backend)
+    theirs = ("pytorch_transformer", "sample", 1, "")
+    transformers = ("our_transformer", "sample", 1, backend), theirs
     return {
         "an epoch, against the usual recipe": (ours, usual, "seconds"),
         "an epoch, against PyTorch": (ours, ("pytorch", dataset, 1, ""), "seconds"),
@@ -42,6 +45,7 @@ def comparisons(dataset: str, backend: str) -> dict[str, tuple[Contender, Conten
         "an epoch of a Task of floats, against the usual recipe": (task, usual, "seconds"),
         "peak memory, against the usual recipe": (ours, usual, "gigabytes"),
         "a sweep, against fresh fits": (*sweeps, "seconds"),
+        "1,000 transformer steps, against PyTorch": (*transformers, "seconds"),
         "an epoch, ten times the sample against once": (large, small, "seconds"),
         "peak memory, ten times the sample against once": (large, small, "gigabytes"),
     }
@@ -53,12 +57,14 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--dataset", default="cifar10")
     parser.add_argument("--backend", choices=BACKENDS, help="default: each that is installed")
+    parser.add_argument("--only", default="", help="a pattern that the lines' titles must match")
     options = parser.parse_args()
     lines = {
         f"{backend}: {title}": line
         for backend in ([options.backend] if options.backend else filter(installed, BACKENDS))
         for title, line in comparisons(options.dataset, backend).items()
-        if line[1][0] != "pytorch" or installed("torch")
+        if installed("torch") or not line[1][0].startswith("pytorch")
+        if re.search(options.only, title)
     }
     contenders = list(dict.fromkeys(c for line in lines.values() for c in line[:2]))
     rounds = [{c: measure(c) for c in contenders} for _ in range(options.rounds)]
