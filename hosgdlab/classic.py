@@ -108,7 +108,7 @@ def HoSGD_testNetwork(
         seed: decides the initial weights and the batches.
 
     Returns:
-        `{label: History}` in the order above. In a script, `plt.show()` opens the plot.
+        Each label's History, in the order above. In a script, `plt.show()` opens the plot.
     """
     solvers = four_solvers(lr, mtmVal, epsAdam)
     return _show(

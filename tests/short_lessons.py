@@ -15,7 +15,7 @@ FEWER = {
         "1300": "100",
     },
     "08": {"range(1, 6)": "range(1, 3)", "range(-4, 2)": "(-2, 0)", "range(-1, 4)": "(0, 1)"},
-    "13": {"(0.4, 1, 2.5)": "(1,)", "np.arange(6)": "np.arange(3)", "length=1500": "length=20"},
+    "13": {"(0.4, 1, 2.5)": "(1,)", "np.arange(5)": "np.arange(3)", "length=1500": "length=20"},
     "14": {"starter}, seed": 'starter}, "dense", 2, seed', "repeats=5": "repeats=2"},
 }
 

@@ -29,6 +29,8 @@ def _written(element: Element) -> Markup:
     attributes = Markup().join(
         Markup(' {}="{}"').format(*pair) for pair in element.items() if pair[0] in _ATTRIBUTES
     )
+    if tag == "mi" and re.fullmatch(r"[a-z]{2,}", element.text or ""):  # As in "ln t", not "lnt".
+        attributes += Markup(' style="margin-inline:.15em"')
     inside = escape(html.unescape(element.text or "")) + Markup().join(map(_written, element))
     return Markup("<{0}{1}>{2}</{0}>").format(tag, attributes, inside)
 

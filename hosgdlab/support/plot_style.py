@@ -34,6 +34,7 @@ _SOLVERS: tuple[tuple[str, Line], ...] = (
     (r"rmsprop", (SKY, "--")),
     (r"sgd|gradient descent", (BLUE, (0, (5, 1.2)))),
 )
+_MOST_PANELS = 6  # That a description goes through one by one.
 _DASHES = ("-", "--", "-.", ":")
 
 
@@ -92,6 +93,11 @@ def describe(figure: Figure) -> str:
     for ax in figure.axes:
         axes = " against ".join(filter(None, [ax.get_ylabel(), ax.get_xlabel()]))
         panels.append(": ".join(filter(None, [ax.get_title(), axes])))
+    if len(panels) > _MOST_PANELS:
+        labels = (get() for ax in figure.axes for get in (ax.get_title, ax.get_ylabel))
+        panels = [
+            f"{len(panels)} panels, labelled {', '.join(filter(None, dict.fromkeys(labels)))}"
+        ]
     names = [text.get_text() for legend in filter(None, legends) for text in legend.get_texts()]
     shown = f"It shows {'; '.join(dict.fromkeys(names))}" if names else ""
     sentences = dict.fromkeys(filter(None, [figure.get_suptitle(), *panels, shown]))

@@ -47,7 +47,8 @@ def _shown(output: dict[str, Any]) -> Iterator[Block]:
     if "hosgdlab-verdict" in page:  # A pass may quote the answer, and the HTML holds every hint.
         yield from [Block("text", text)] * (not text.startswith("✓"))
     elif "image/png" in data:
-        alt = output["metadata"].get("alt") or text
+        metadata = output["metadata"] | output["metadata"].get("image/png", {})
+        alt = metadata.get("alt") or text
         yield Block("figure", " ".join(alt.split()), base64.b64decode(data["image/png"]))
     elif text.strip() and not _PROGRESS_BAR.search(text):
         yield Block("html", page) if page else Block("text", text)
@@ -60,7 +61,11 @@ def _prose(source: str) -> str:
 
 def _code(cell: Any, outputs: list[dict[str, Any]], values: set[str]) -> list[Block]:
     """Return a code cell and its outputs. `values` names the answers that are numbers."""
-    shown = [block for output in outputs for block in _shown(output)]
+    shown: list[Block] = []
+    for block in (block for output in outputs for block in _shown(output)):
+        if shown and shown[-1].kind == block.kind == "text":  # A kernel sends a print in pieces.
+            block = Block("text", f"{shown.pop().text}\n{block.text}")
+        shown.append(block)
     if lessons.EXERCISE_MARKER.search(cell.source) or "lab.progress(" in cell.source:
         shown = []
     elif shown and (

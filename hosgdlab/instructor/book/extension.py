@@ -24,7 +24,11 @@ SETTINGS = {
     "suppress_warnings": ["misc.highlighting_failure", "myst.header"],
     "html_theme": "sphinx_book_theme",
     "html_title": "hosgdlab",
-    "html_theme_options": {"use_download_button": False, "use_fullscreen_button": False},
+    "html_theme_options": {
+        "use_download_button": False,
+        "use_fullscreen_button": False,
+        "navbar_persistent": [],
+    },
     "html_context": {"default_mode": "auto"},
     "html_math_renderer": "mathml",
     "html_copy_source": False,
