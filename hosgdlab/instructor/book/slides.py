@@ -1,5 +1,6 @@
 """A lesson's slides: a paragraph, a formula with its sentence, a figure or a table on each."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ _SENTENCE = re.compile(
     r"(?:\$[^$]*\$|`[^`]*`|\*\*.*?\*\*|.)+?(?:(?<!\b[A-Z])[.?!] (?![a-z])|$)", re.S
 )
 _ITEM = re.compile(r"^(?=- |\d+\. )", re.M)
+_TASKS = ("Exercise", "Question", "Play")
 _NOTES_TO_READER = ("*Write your answer", "*This cell's output", "**Time:**")
 
 
@@ -85,15 +87,22 @@ def _flat(blocks: list[Block]) -> Iterator[Block]:
         yield from [*others[:1], *outcomes, *others[1:]] if block.parts else [block]
 
 
+def _says_nothing_new(text: Block, before: Block) -> bool:
+    """Say whether printed text is the set-up's report, or the words under a widget's picture."""
+    return text.text.startswith("Seed ") or " ".join(text.text.split()) in before.text
+
+
 def _slides(blocks: list[Block]) -> Iterator[Slide]:
-    heading = Markup()
-    for block in _flat(blocks):
+    heading = topic = Markup()
+    for before, block in itertools.pairwise([Block("code"), *_flat(blocks)]):
+        if block.kind == "prose":  # A task's heading ends with its cell.
+            heading = topic
         if block.kind == "figure":
             image = Markup('<img src="../_images/{}" alt="{}">')
             yield Slide(heading, image.format(image_name(block), block.text))
         elif block.kind == "html":
             yield Slide(heading, Markup(block.text))
-        elif block.kind == "text" and not block.text.startswith("Seed "):
+        elif block.kind == "text" and not _says_nothing_new(block, before):
             lines = block.text.splitlines()
             for n in range(0, len(lines), 16):
                 yield Slide(heading, Markup("<pre>{}</pre>").format("\n".join(lines[n : n + 16])))
@@ -105,6 +114,7 @@ def _slides(blocks: list[Block]) -> Iterator[Slide]:
                 return
             else:
                 heading = Markup(re.sub(r"</?h\d>", "", typeset.markdown(idea[0])).strip())
+                topic = topic if heading.startswith(_TASKS) else heading
                 yield from [Slide(heading, Markup())] * idea[0].startswith("# ")
 
 
