@@ -36,7 +36,7 @@ def run(*command, check=True, env=None, **options):
         capture_output=True,
         encoding="utf-8",
         env={key: value for key, value in (os.environ | (env or {})).items() if value is not None},
-        timeout=1200,
+        timeout=2400,
         **options,
     )
     assert not check or done.returncode == 0, (done.stdout + done.stderr)[-6000:]

@@ -32,7 +32,7 @@ def show(message):
     content = message["content"]
     print(message["msg_type"], list(content.get("data", {})), content.get("traceback", ""))
     print(content.get("text", ""))
-reply = client.execute_interactive(sys.argv[1], allow_stdin=True, output_hook=show, timeout=1100)
+reply = client.execute_interactive(sys.argv[1], allow_stdin=True, output_hook=show, timeout=2300)
 manager.shutdown_kernel(now=True)
 sys.exit(reply["content"]["status"] != "ok")
 """

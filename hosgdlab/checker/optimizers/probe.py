@@ -41,6 +41,10 @@ class _Holder(keras.layers.Layer):
     def call(self, x: Any) -> Any:
         return x
 
+    def get_config(self) -> dict[str, Any]:
+        # The config that Keras 3.13 makes by itself loses the layer's name.
+        return {"name": self.name, "weight": self.held.name, "shape": [*self.held.shape]}
+
 
 def _paths(trial: Trial) -> list[list[str]]:
     """Return the name of each variable's layer, and its own."""
