@@ -78,7 +78,7 @@ class Panel:
         """Display the widgets and their still. A batch run gets the picture and the words alone."""
         if not someone_is_watching():
             still = {"text/plain": text, "image/png": self._encoded_png()}
-            display(still, raw=True, metadata={"alt": f"A still of the widget. {self._words()}"})
+            display(still, raw=True, metadata={"alt": f"A still picture. {self._words()}"})
             display({"text/plain": self._words()}, raw=True)
             return
         self._box.add_class(f"hosgdlab-live-{self._box.model_id}")

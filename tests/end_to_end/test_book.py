@@ -123,7 +123,7 @@ def a_lesson_reads_from_the_keyboard_and_in_the_dark(site, page):
     )
     assert len(images) >= 6
     assert all(width and len(alt) > 20 and "<Figure" not in alt for width, alt in images)
-    assert sum(alt.startswith("A still of the widget") for _, alt in images) == 1
+    assert sum(alt.startswith("A still picture") for _, alt in images) == 1
 
 
 def the_search_finds_prose_and_no_answer(site, page):
