@@ -45,7 +45,9 @@ def run_entry(
 ) -> Standing:
     """Run an entry, and the baseline unless it has run on these seeds already."""
     runs, baseline = {}, {}
-    with progress_bar(total=len(workloads), desc=label, bar_format=_BAR, leave=False) as bar:
+    # With a delay, the bar shows from the first finished workload, and so not for a blank entry.
+    looks = {"desc": label, "bar_format": _BAR, "leave": False, "delay": 0.1}
+    with progress_bar(total=len(workloads), **looks) as bar:
         for workload in workloads:
             runs[workload.name] = measure(builder, workload, seeds)
             baseline[workload.name] = _baseline_runs(workload, tuple(seeds))
