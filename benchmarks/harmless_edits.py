@@ -105,6 +105,9 @@ def _rename_and_check(work: Work) -> None:
     old = work.rename()
     for cell in work.checks():
         cell.source = cell.source.replace(f", {old})", f", {work.name})")
+    for cell in work.cells:  # Another answer may call this one, as Muon calls Newton-Schulz.
+        if lessons.EXERCISE_MARKER.match(cell.source) and cell is not work.answer:
+            cell.source = re.sub(rf"(?<!def )(?<!class )\b{old}\(", f"{work.name}(", cell.source)
 
 
 def _alias(work: Work) -> None:

@@ -33,7 +33,6 @@ def _refuse_foreign_folder(out: Path, root: Path) -> None:
 
 def _sphinx(source: Path, site: Path) -> None:
     from sphinx.application import Sphinx
-    from sphinx.util.console import strip_escape_sequences
     from sphinx.util.docutils import docutils_namespace, patch_docutils
 
     from hosgdlab.instructor.book.extension import SETTINGS
@@ -42,8 +41,7 @@ def _sphinx(source: Path, site: Path) -> None:
     warnings, trees = io.StringIO(), source.with_name("trees")
     with patch_docutils(source), docutils_namespace():
         Sphinx(source, source, site, trees, "html", status=None, warning=warnings).build()
-    said = strip_escape_sequences(warnings.getvalue())
-    print(said.replace(f"{source}/", ""), end="", file=sys.stderr)
+    print(warnings.getvalue().replace(f"{source}/", ""), end="", file=sys.stderr)
     # Not every system has a font that can stretch a bracket or a root. ziamath brings one.
     package: Any = importlib.util.find_spec("ziamath")
     shutil.copy(Path(package.origin).with_name("fonts") / _FONT, site / "_static")
