@@ -132,7 +132,8 @@ class _Search:
             for draft in reversed(notebook.binders[name]):
                 later = (draft.cell.count or 0) > (used[name].cell.count or math.inf)
                 above = notebook.place[draft] < notebook.place[used[name]] and draft.certain
-                if draft not in version.steps and (name in draft.defines or (later and above)):
+                is_helper = name in draft.defines or notebook.definitions(draft.alias_of)
+                if draft not in version.steps and (is_helper or (later and above)):
                     patches = notebook.changes(name, notebook.place[draft] + 1, view.end)
                     pinned = {**view.pinned, name: [draft, *patches]}
                     yield self._version(version.name, replace(view, pinned=pinned))
@@ -149,6 +150,12 @@ class _Search:
             yield from (self._version(name, view) for view in views)
         for version, view in likeliest:
             yield from self._with_other_helpers(version, view)
+
+    def _unlikely_readings(self) -> Iterator[Version]:
+        """Yield each binder at its other moments *and* with other helpers."""
+        for name, binder in self._binders():
+            for view in itertools.islice(self._views(name, binder), 1, None):
+                yield from self._with_other_helpers(self._version(name, view), view)
 
     def _lookalikes(self, known: list[Version]) -> Iterator[tuple[str, Statement, bool]]:
         """Yield the student's other definitions of the answer's shape, and if each is offered."""
@@ -187,6 +194,9 @@ class _Search:
         found = _distinct(kept)
         most = most_versions(self.exercise)
         complete = sum(v.offered for v in found) <= most and len(readings) < _MAX_READINGS
+        if len(found) < most:  # These only fill the room that is left.
+            unlikely = itertools.islice(self._unlikely_readings(), _MAX_READINGS)
+            found = _distinct([*found, *(version for version in unlikely if version.is_own)])
         return sorted(found[:most], key=lambda version: not version.is_attempt), complete
 
 

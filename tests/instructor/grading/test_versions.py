@@ -151,6 +151,12 @@ NOTEBOOKS = {
     "patched below a draft": ["class f: pass", WRONG, "f.__new__ = lambda cls: 7", CHECK],
     "patched after the check": ["class f:\n    pass", CHECK, "f.__new__ = lambda cls: 7"],
     "a helper's later draft": ["def g(): return 7", "def g(): return 0", "f = lambda: g()", CHECK],
+    "a helper's alias, then a draft": [
+        *("def h(): return 7", "g = h", "def g(): return 0", "f = lambda: g()", CHECK)
+    ],
+    "a helper's draft, and a constant set after the check": [
+        *("def g(): return 7", "def g(): return 0", "K = 0", "f = lambda: K * g()", CHECK, "K = 1")
+    ],
     "a branch not taken": ["K = 7\nif not K:\n    K = 0", "def f():\n    return K", CHECK],
     "a global set by a call": ["def s():\n    global K\n    K = 7", "s()", "f = lambda: K"],
     "a helper's global as it was": ["A = 7\ng = lambda: A\nK = g()\nA = 0", "f = lambda: K"],
@@ -181,6 +187,7 @@ NOTEBOOKS = {
 WRONG_NOTEBOOKS = {
     "a branch taken": ["K = 7\nif K:\n    K = 0", "f = lambda: K", CHECK],
     "spoiled through an alias": ["T = [7]\nU = T\nU[0] = 0", "f = lambda: T[0]", CHECK],
+    "a constant's alias, set again": ["J = 7", "K = J", "K = 0", "f = lambda: K", CHECK],
     "a constant set again": ["K = 7", "K = 0", "f = lambda: K", CHECK],
     "a global reset by a call": ["K = 7\ndef s():\n    global K\n    K = 0\ns()", "f = lambda: K"],
     "a right helper, misused": ["def f_core(): return 7", "def f(): return -f_core()", CHECK],
