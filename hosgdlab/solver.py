@@ -145,8 +145,9 @@ class Solver(keras.optimizers.Optimizer):
         )
         one = ops.convert_to_tensor(1, variable.dtype)
         # A compiled step cannot assign in build, so the initial state is chosen here.
+        has_begun = begun >= one if slots else None
         state = {
-            name: ops.where(begun >= one, snapshot(slots[name], variable.dtype), value)
+            name: ops.where(has_begun, snapshot(slots[name], variable.dtype), value)
             for name, value in self._initial_state(w, path).items()
         }
         k = before + one

@@ -42,6 +42,9 @@ class _CausalAttention(layers.Layer):
         return ops.reshape(mixed, (-1, length, width))
 
 
+LAYERS = (_PositionEmbedding, _CausalAttention)  # Those that are not Keras's own.
+
+
 def _block(x: Any, width: int, name: str) -> Any:
     def dense(part: str, x: Any, units: int = width, **options: Any) -> Any:
         return layers.Dense(units, use_bias=bool(options), name=f"{name}_{part}", **options)(x)

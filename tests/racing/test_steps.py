@@ -74,7 +74,7 @@ def test_runs_share_a_step_only_where_it_changes_nothing(monkeypatch):
     compiled, real = [], driver.FastFit.fit_for
 
     def counting(shared, model):
-        compiled.append(len(shared.compiled))
+        compiled.append(len({*map(id, shared.compiled.values())}))
         return real(shared, model)
 
     class Copying(SGD):

@@ -53,7 +53,7 @@ class FastFit:
 
     def __init__(self, task: Task) -> None:
         self.task = task
-        self.compiled: dict[Any, Any] = {}
+        self.compiled: dict[Any, Any] = {}  # By the digest of a trace, and by any key to it.
         self._tensors: dict[bool, Any] = {}
 
     def tensors(self, batches: Batches) -> Any:
@@ -154,10 +154,8 @@ class _Driver(keras.callbacks.Callback):
         kerass = keras_compat.step_function(model, training)
         if kerass is self._installed.get(training):
             return
-        shared = self._shared
-        loop = backend().Loop(
-            model, batches, shared.tensors(batches), shared.compiled, compile_cache_key(model)
-        )
+        shared, key = self._shared, compile_cache_key(model, training)
+        loop = backend().Loop(model, batches, shared.tensors(batches), shared.compiled, key)
 
         def function(*arguments: Any) -> Any:
             if not self.in_control:  # A callback is calling `evaluate` on data of its own.

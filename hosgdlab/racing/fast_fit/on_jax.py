@@ -88,6 +88,8 @@ class Loop:
     def _find(self, state: Any, rows: Any) -> Any:
         prepare, training = self._batches.task.prepare, self._batches.training
         models_step = self._model.train_step if training else self._model.test_step
+        if found := self._compiled.get((self._key, training, rows.shape)):
+            return found
 
         def step(state: Any, tensors: Any, row: Any) -> Any:
             # The compiler pads a batch that does not divide evenly, and masks the padding.
@@ -96,12 +98,12 @@ class Loop:
             return logs, tuple(map(list, state))
 
         one = jax.jit(step, donate_argnums=0, out_shardings=_layout())
-        same = self._key or _digest(one, state, self._tensors, rows[0])
         looped = len(rows) > 1 and (jax.default_backend() != "cpu" or is_dense(self._model))
         function = _compiled_loop(one) if looped else partial(_python_loop, one)
-        if same is None:
-            return function
-        return self._compiled.setdefault((same, training, rows.shape), function)
+        if digest := _digest(one, state, self._tensors, rows[0]):
+            function = self._compiled.setdefault((digest, training, rows.shape), function)
+            self._compiled[self._key or digest, training, rows.shape] = function
+        return function
 
 
 def _python_loop(one: Any, state: Any, tensors: Any, rows: Any, first: int, end: int) -> Any:

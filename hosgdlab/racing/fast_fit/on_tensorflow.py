@@ -118,15 +118,15 @@ class Loop:
     ) -> None:
         start_xla_quietly()
         self._state, split = _state(model, batches.training), (batches.training, batches.batch_size)
-        if (key, split) not in compiled:
+        if (found := compiled.get((key, split))) is None:
             step = _trace(model, batches[0], batches.training)
             if not is_repeatable(step):
                 raise ValueError("The step draws from TensorFlow's generator, or calls Python.")
-            key = key or graph_digest(step, self._state)
-            compiled = compiled if key else {}
-            if (key, split) not in compiled:
-                compiled[key, split] = _Compiled(model, step, batches, tensors)
-        self._compiled: _Compiled = compiled[key, split]
+            digest = graph_digest(step, self._state)
+            found = compiled.get((digest, split)) or _Compiled(model, step, batches, tensors)
+            if digest:
+                compiled[digest, split] = compiled[key or digest, split] = found
+        self._compiled: _Compiled = found
 
     def holding_variables(self) -> AbstractContextManager[None]:
         """Return a context for `run`, after which the model's variables have their new values."""
