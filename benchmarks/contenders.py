@@ -125,6 +125,53 @@ def matrix_products(data: lab.Dataset) -> float:
     return min(_timed(epoch), _timed(epoch))
 
 
+def xla_products(data: lab.Dataset) -> float:
+    """Time the two large products among those, as the backend's XLA compiles them."""
+    from keras import ops
+
+    from hosgdlab.support.backend import compiled
+
+    shapes = [(BATCH, data.x_train[0].size), (data.x_train[0].size, 512), (BATCH, 512)]
+    x, w, hidden = (ops.array(np.random.default_rng(0).random(s, np.float32)) for s in shapes)
+    forward, backward = compiled(ops.matmul), compiled(lambda a, b: ops.transpose(a) @ b)
+
+    def epoch() -> None:
+        for _ in range(round((len(data.x_train) + len(data.x_valid)) / BATCH)):
+            last = forward(x, w)
+        for _ in range(round(len(data.x_train) / BATCH)):
+            last = backward(x, hidden)
+        np.asarray(last)  # JAX works ahead of Python.
+
+    return min(_timed(epoch), _timed(epoch))
+
+
+def our_muon(data: lab.Dataset) -> float:
+    """Time the second epoch of Keras's Muon."""
+    import keras
+
+    (run,) = lab.compare({"Muon": keras.optimizers.Muon()}, data, 2, BATCH, progress=False).runs
+    return run.along("seconds")[1] - run.along("seconds")[0]
+
+
+def muon_products(data: lab.Dataset) -> float:
+    """Time that epoch's products of Newton-Schulz alone: five rounds of three in each step."""
+    x = np.random.default_rng(0).random((512, data.x_train[0].size), np.float32)
+    turned = x.T.copy()  # With x.T itself, NumPy would work out only half of the symmetric product.
+
+    def epoch() -> None:
+        for _ in range(5 * round(len(data.x_train) / BATCH)):
+            square = x @ turned
+            np.matmul(square @ square, x)
+
+    return min(_timed(epoch), _timed(epoch))
+
+
+def sweep_products(data: lab.Dataset) -> float:
+    """Return the time of the matrix products in all the epochs of the sweep."""
+    epochs = len(SWEEP["rates"]) * len(SWEEP["seeds"]) * SWEEP["epochs"]
+    return float(sum(matrix_products(data) for _ in range(epochs)))
+
+
 def our_sweep(data: lab.Dataset) -> float:
     """Time Adam at five rates and three seeds in `compare`, compilation included."""
     import keras

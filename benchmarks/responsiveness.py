@@ -7,10 +7,15 @@ import itertools
 import runpy
 import statistics
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import hosgdlab as lab
+from hosgdlab.instructor.grading import runner
+from hosgdlab.instructor.grading.assignment import read_assignment
+from hosgdlab.instructor.grading.versions import find_versions
+
+SOLUTIONS = Path(__file__).parents[1] / "solutions"
 
 
 def seconds(action: Callable[[], object]) -> float:
@@ -19,12 +24,23 @@ def seconds(action: Callable[[], object]) -> float:
     return statistics.median(timeit.repeat(action, number=1, repeat=9))
 
 
+def right_answers(backend: str) -> Iterator[tuple[str, object]]:
+    """Yield each exercise's name with the lessons' own answer, except for the speedrun's."""
+    for path in sorted(SOLUTIONS.glob("*.ipynb")):
+        if path.name.startswith("07") and backend != "tensorflow":
+            continue
+        lesson = read_assignment(path)
+        for exercise in (one for one in lesson.exercises if not one.is_speedrun):
+            (version, *_), _ = find_versions(lesson.solution, exercise, lesson)
+            yield exercise.name, runner.execute(version.program)[0]
+
+
 def main() -> None:
     """Print each time, and its ratio to the yardstick."""
     lab.setup()
     import keras
 
-    solver = runpy.run_path(str(Path(__file__).parents[1] / "solutions/momentum.py"))["HoSGD_sgdM"]
+    solver = runpy.run_path(str(SOLUTIONS / "momentum.py"))["HoSGD_sgdM"]
     playground = lab.Playground(solver)
     playground.prepare()
 
@@ -42,8 +58,10 @@ def main() -> None:
 
     cases = {
         "200 eager steps of Keras's momentum (yardstick)": eager_steps,
-        "check: momentum, right": check("momentum", solver),
-        "check: adamw, right": check("adamw", keras.optimizers.AdamW),
+        **{
+            f"check: {name}, right": check(name, answer)
+            for name, answer in right_answers(keras.backend.backend())
+        },
         "check: adam, no known cause": check("adam", keras.optimizers.Nadam),
         "drawing a verdict": lab.check("momentum", solver)._repr_html_,
         "slider: rate": slider("learning_rate", 0.01, 0.03),

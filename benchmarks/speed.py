@@ -36,15 +36,21 @@ def comparisons(dataset: str, backend: str) -> dict[str, tuple[Contender, Conten
     task, products = ("our_task", dataset, 1, backend), ("matrix_products", dataset, 1, "")
     small, large = (("ours", "sample", times, backend) for times in (1, 10))
     sweeps = ("our_sweep", "sample", 1, backend), ("usual_sweep", "sample", 1, backend)
+    compiled_products = ("xla_products", dataset, 1, backend)
+    floor = ("sweep_products", "sample", 1, "")
+    muons = ("our_muon", "sample", 1, backend), ("muon_products", "sample", 1, "")
     theirs = ("pytorch_transformer", "sample", 1, "")
     transformers = ("our_transformer", "sample", 1, backend), theirs
     return {
         "an epoch, against the usual recipe": (ours, usual, "seconds"),
         "an epoch, against PyTorch": (ours, ("pytorch", dataset, 1, ""), "seconds"),
         "an epoch, against its matrix products alone": (ours, products, "seconds"),
+        "an epoch, against XLA's own products": (ours, compiled_products, "seconds"),
         "an epoch of a Task of floats, against the usual recipe": (task, usual, "seconds"),
         "peak memory, against the usual recipe": (ours, usual, "gigabytes"),
         "a sweep, against fresh fits": (*sweeps, "seconds"),
+        "the sweep's matrix products alone, against fresh fits": (floor, sweeps[1], "seconds"),
+        "an epoch of Muon, against Newton-Schulz's products alone": (*muons, "seconds"),
         "1,000 transformer steps, against PyTorch": (*transformers, "seconds"),
         "an epoch, ten times the sample against once": (large, small, "seconds"),
         "peak memory, ten times the sample against once": (large, small, "gigabytes"),
