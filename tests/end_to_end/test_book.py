@@ -35,6 +35,10 @@ SLIDE_FAULTS = """async () => {
     return faults;
 }"""
 
+BROKEN_WORDS = """(words) => words
+    .filter((word) => /^[\\w"]+$/.test(word.textContent) && word.getClientRects().length > 1)
+    .map((word) => word.textContent)"""
+
 
 @pytest.fixture
 def site(tmp_path, monkeypatch, capsys):
@@ -140,6 +144,7 @@ def every_page_fits_a_phone(site, page):
         page.goto(path.as_uri())
         page.evaluate("document.querySelectorAll('details').forEach((d) => (d.open = true))")
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, path
+        assert page.locator("article td code span.pre").evaluate_all(BROKEN_WORDS) == [], path
         prose = page.locator("article p, article li").all_inner_texts() * (path.stem[0] in "01")
         assert [text for text in prose if re.search(r"[$\\]", text)] == [], path
 
