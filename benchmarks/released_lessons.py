@@ -7,7 +7,6 @@ It needs the repository's history. Each time includes the kernel's start.
 
 import argparse
 import os
-import statistics
 import subprocess
 import tempfile
 import time
@@ -16,6 +15,7 @@ from pathlib import Path
 
 import nbclient
 import nbformat
+from speed import ratio_text
 
 ROOT, RELEASE = Path(__file__).resolve().parents[1], "f09e30d"
 
@@ -44,13 +44,8 @@ def main() -> None:
         zipfile.ZipFile(archive).extractall(released)
         for lesson in sorted(ROOT.glob("tests/released/lessons/0[28]_*.ipynb")):
             times = [(seconds(lesson, ROOT), seconds(lesson, released)) for _ in rounds]
-            now, then = map(statistics.median, zip(*times, strict=True))
-            ratios = [a / b for a, b in times]
-            print(
-                f"{lesson.stem:24} {now:6.1f} / {then:6.1f} seconds = "
-                f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})",
-                flush=True,
-            )
+            now, then = zip(*times, strict=True)
+            print(f"{lesson.stem:24} {ratio_text(now, then, 'seconds')}", flush=True)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ import re
 import statistics
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from hosgdlab.support.runtime import BACKENDS, installed
@@ -57,6 +58,15 @@ def comparisons(dataset: str, backend: str) -> dict[str, tuple[Contender, Conten
     }
 
 
+def ratio_text(ours: Sequence[float], other: Sequence[float], unit: str) -> str:
+    """Return both medians over the rounds, and the median and range of the rounds' own ratios."""
+    ratios = [x / y for x, y in zip(ours, other, strict=True)]
+    return (
+        f"{statistics.median(ours):6.2f} / {statistics.median(other):6.2f} {unit:9} = "
+        f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
+    )
+
+
 def main() -> None:
     """Print the table."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -76,11 +86,7 @@ def main() -> None:
     rounds = [{c: measure(c) for c in contenders} for _ in range(options.rounds)]
     for title, (ours, other, unit) in lines.items():
         a, b = ([found[c][unit] for found in rounds] for c in (ours, other))
-        ratios = [x / y for x, y in zip(a, b, strict=True)]
-        print(
-            f"{title:68} {statistics.median(a):6.2f} / {statistics.median(b):6.2f} {unit:9} = "
-            f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
-        )
+        print(f"{title:68} {ratio_text(a, b, unit)}")
 
 
 if __name__ == "__main__":

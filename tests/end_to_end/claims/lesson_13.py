@@ -18,17 +18,14 @@ assert max(cosines["SGD"], cosines["AdamW"]) < 0.7
 
 # The race: no best rate at an edge, and two groups.
 assert sweep.best == middles
-last = {n: [r.history["val_loss"][-1] for r in runs] for n, runs in race.by_solver().items()}
+by_seed = {n: [r.history["val_loss"] for r in runs] for n, runs in race.by_solver().items()}
+last = {name: [losses[-1] for losses in runs] for name, runs in by_seed.items()}
 momentum, adamw, muon, shampoo = map(np.mean, last.values())
 assert max(last["Muon"] + last["Shampoo"]) + 0.04 < min(last["AdamW"] + last["Momentum"])
 # Rounding, which differs by processor and by the number of threads, moves a mean by up to 0.01.
 assert abs(muon - shampoo) < 0.03 and abs(adamw - 1.87) < 0.015
 assert abs(muon - 1.8) < 0.03 and abs(shampoo - 1.8) < 0.03
-means = {
-    name: np.mean([run.history["val_loss"] for run in runs], axis=0)
-    for name, runs in race.by_solver().items()
-}
-assert np.mean(means["Muon"] < means["Shampoo"]) > 0.5
+assert np.mean(np.mean(by_seed["Muon"], axis=0) < np.mean(by_seed["Shampoo"], axis=0)) > 0.5
 assert 0.01 < momentum - adamw < 0.06 and momentum - adamw < adamw - muon
 drops = -np.diff(np.mean([run.history["val_loss"] for run in race.runs], axis=0))
 assert drops[6] > drops[4]
