@@ -7,6 +7,7 @@ import json
 import os
 import re
 import secrets
+import socket
 import subprocess
 import sys
 import time
@@ -43,6 +44,11 @@ WIDGET_CELLS = [
 ]
 
 
+def listens(port):
+    with socket.socket() as caller:
+        return caller.connect_ex(("127.0.0.1", port)) == 0
+
+
 @contextmanager
 def jupyterlab(tmp_path, theme="JupyterLab Light"):
     """Serve a folder, and yield a function from a notebook's name to its address."""
@@ -74,11 +80,12 @@ def jupyterlab(tmp_path, theme="JupyterLab Light"):
     try:
         for _ in range(PATIENCE // 200):
             log = (tmp_path / "server.log").read_text()
-            if found := re.search(r"http://127\.0\.0\.1:[1-9]\d*", log):
+            found = re.search(r"http://127\.0\.0\.1:([1-9]\d*)/", log)
+            if found and listens(int(found[1])):  # Jupyter logs its address before it listens.
                 break
             assert server.poll() is None, log
             time.sleep(0.2)
-        yield lambda name: f"{found[0]}/doc/tree/{name}?token={token}"
+        yield lambda name: f"{found[0]}doc/tree/{name}?token={token}"
     finally:
         server.terminate()
         server.wait(60)
