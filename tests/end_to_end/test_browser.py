@@ -11,7 +11,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import nbformat
 import pytest
@@ -88,7 +88,11 @@ def jupyterlab(tmp_path, theme="JupyterLab Light"):
         yield lambda name: f"{found[0]}doc/tree/{name}?token={token}"
     finally:
         server.terminate()
-        server.wait(60)
+        # Jupyter may stop its kernels and then wait for ever on an idle worker thread of its own.
+        with suppress(subprocess.TimeoutExpired):
+            server.wait(20)
+        server.kill()
+        server.wait()
 
 
 def code_cells(page):
