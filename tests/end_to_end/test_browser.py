@@ -11,13 +11,14 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import nbformat
 import pytest
 from playwright.sync_api import expect
 
 from helpers import ROOT
+from hosgdlab.instructor import processes
 
 pytestmark = pytest.mark.slow
 PATIENCE = 120_000
@@ -87,12 +88,7 @@ def jupyterlab(tmp_path, theme="JupyterLab Light"):
             time.sleep(0.2)
         yield lambda name: f"{found[0]}doc/tree/{name}?token={token}"
     finally:
-        server.terminate()
-        # Jupyter may stop its kernels and then wait for ever on an idle worker thread of its own.
-        with suppress(subprocess.TimeoutExpired):
-            server.wait(20)
-        server.kill()
-        server.wait()
+        processes.end_tree(server)  # Asked to stop, Jupyter may hang on a thread of its own.
 
 
 def code_cells(page):
